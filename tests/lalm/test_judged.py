@@ -119,3 +119,10 @@ def test_a_timed_summary_gives_the_starts_and_the_titles(recording):
         assert engine.titles(starts(judged)) == ["Bread", "Tides"]
     assert starts(judged) == [0, 110] and judged.reason(110) == "The moon pulls."
     assert [len(request.audio) for request in server.requests] == [DURATION * 16000]
+
+
+def test_reasoning_that_was_cut_off_gives_no_verdict(recording):
+    musing = Answer("Option (A) would need a new topic, and so far I", finish_reason="length")
+    with chat_server(lambda request: musing) as server:
+        judged = judge(recording, server, "runs").score(COMPACT)
+    assert starts(judged) == [0] and "abstained on 15 of 15" in judged.warnings[0]

@@ -9,6 +9,7 @@ import base64
 import io
 import json
 import threading
+import time
 import wave
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -54,11 +55,12 @@ class Answer:
 
 @dataclass
 class Raw:
-    """A reply sent as it is: an error, or nonsense."""
+    """A reply sent as it is: an error, or nonsense. `drip` is the pause after each byte."""
 
     status: int
     body: bytes = b""
     headers: dict = field(default_factory=dict)
+    drip: float = 0.0
 
 
 def error(status, message):
@@ -105,7 +107,9 @@ class _Handler(BaseHTTPRequestHandler):
             for name, value in {"Content-Length": len(raw.body), **raw.headers}.items():
                 self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(raw.body)
+            for chunk in (bytes([byte]) for byte in raw.body) if raw.drip else [raw.body]:
+                self.wfile.write(chunk)
+                time.sleep(raw.drip)
 
     def log_message(self, *arguments):
         pass

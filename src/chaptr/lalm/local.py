@@ -19,6 +19,7 @@ from chaptr.lalm.inputs import add_timing_tokens, build_prompt, letter_ids
 from chaptr.lalm.listener import Question
 from chaptr.lalm.manner import Manner
 from chaptr.lalm.prompts import ANSWER_OPENING, LETTERS
+from chaptr.lalm.replies import cut_off
 from chaptr.lalm.windows import HOP_SECONDS, Samples, Window, cut
 from chaptr.models.audio_lm import AudioLM
 from chaptr.models.devices import pick_device
@@ -70,8 +71,12 @@ class LocalBackend:
             for question, audio in zip(asked, encodings, strict=True)
         )
 
+        def spell(ids: list[int]) -> str:
+            text = self.model.detokenize(ids)
+            return cut_off(text) if think and ids[-1] not in self.model.stop_ids else text
+
         def write(batch: list[Prompt]) -> list[str]:
-            return [self.model.detokenize(ids) for ids in generate(self.model, batch, max_tokens)]
+            return list(map(spell, generate(self.model, batch, max_tokens)))
 
         return self._in_batches(write, prompts, self.rows)
 

@@ -10,7 +10,7 @@ from itertools import chain
 from chaptr.lalm.listener import Question
 from chaptr.lalm.manner import Manner
 from chaptr.lalm.prompts import ANSWER_OPENING, LETTERS, REASONING_TOKENS
-from chaptr.lalm.replies import parse_reply
+from chaptr.lalm.replies import cut_off, parse_reply
 from chaptr.lalm.windows import WINDOW_SECONDS, Samples, Window, cut
 from chaptr.models.server import RefusedError, Server
 
@@ -53,7 +53,9 @@ class RemoteBackend:
 
     def _reply(self, question: Question, max_tokens: int) -> str:
         reply = self._server.chat(question.text, audio=question.audio, max_tokens=max_tokens)
-        return f"<think>{reply.reasoning}</think>{reply.text}" if reply.reasoning else reply.text
+        if reply.reasoning:  # A server takes all for reasoning if the model never closes the block.
+            return f"<think>{reply.reasoning}" + (reply.text and f"</think>{reply.text}")
+        return cut_off(reply.text) if reply.truncated else reply.text
 
     def _from_letters(self, clip: Samples) -> float | None:
         reply = self._server.chat(

@@ -44,6 +44,12 @@ def split_reasoning(text: str) -> tuple[str, str]:
     return re.sub("</?think>", "", reasoning).strip(), answer.strip()
 
 
+def cut_off(text: str) -> str:
+    """A reply that met its token limit. What has not left its reasoning is no answer, also where
+    the model reasons without tags or its template opened the block."""
+    return text if "think>" in text else f"<think>{text}"
+
+
 def parse_reply(text: str, seconds: float) -> Verdict:
     """`seconds` is the window's length; a time outside the window is dropped."""
     reasoning, answer = split_reasoning(text)

@@ -1,17 +1,16 @@
 """The client for OpenAI-compatible servers, behind both `--server` and `--llm`."""
 
 import base64
-import io
 import json
 import logging
 import math
 import os
+import re
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
@@ -20,46 +19,47 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chaptr.core.errors import ChaptrError, InputError
-from chaptr.core.wav import SAMPLE_RATE, write_wav
+from chaptr.models.chat import Reply, messages, read_reply
 
 ATTEMPTS = 3
+# For a rate limit, or a server that is still loading its model.
+BUSY_ATTEMPTS = 6
 FIRST_PAUSE_SECONDS = 1.0
-LONGEST_PAUSE_SECONDS = 30.0
+LONGEST_PAUSE_SECONDS = 60.0
 CONNECT_SECONDS = 10.0
 REPLY_SECONDS = 180.0
 CONCURRENCY = 8
 MAX_REPLY_BYTES = 20_000_000
 # The most that vLLM and OpenAI give by default.
 TOP_LOGPROBS = 20
+# Fields that some servers refuse, and what is then sent instead. OpenAI's reasoning models refuse
+# the first two and Gemini the last, while Ollama knows only `max_tokens`.
+SUBSTITUTES = {"max_tokens": "max_completion_tokens", "temperature": None, "seed": None}
+
+_UNSUPPORTED = re.compile("unsupported|not support|unknown|not permitted", re.IGNORECASE)
+_TOO_LONG = re.compile("context|too long|too large", re.IGNORECASE)
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 # httpx logs every URL, and a URL's query may hold a key.
 logging.getLogger("httpx").setLevel(logging.WARNING)
-
-
-@dataclass(frozen=True)
-class Reply:
-    """`reasoning` is set by servers that take the think block out of `text`.
-
-    `logprobs` has, for each generated token, the likeliest tokens and their log-probabilities.
-    """
-
-    text: str
-    reasoning: str = ""
-    truncated: bool = False
-    logprobs: tuple[Mapping[str, float], ...] = ()
+log = logging.getLogger(__name__)
 
 
 class RefusedError(ChaptrError):
-    """The server will not take this request, however often it is sent."""
+    """The server answered with an error. `reason` has its words."""
+
+    def __init__(self, message: str, reason: str) -> None:
+        super().__init__(message)
+        self.reason = reason
 
 
 class _TransientError(Exception):
-    def __init__(self, cause: str, pause: float = 0.0) -> None:
-        super().__init__(cause)
-        self.pause = pause
+    """Stands for `error` until the request has been sent `attempts` times."""
+
+    def __init__(self, error: ChaptrError, attempts: int = ATTEMPTS, pause: float = 0.0) -> None:
+        self.error, self.attempts, self.pause = error, attempts, pause
 
 
 class Server:
@@ -76,7 +76,8 @@ class Server:
         self._address = address.copy_with(fragment=None)
         self._path = address.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
         self._reply_seconds = _setting("CHAPTR_SERVER_TIMEOUT", REPLY_SECONDS)
-        self.concurrency = math.ceil(_setting("CHAPTR_SERVER_CONCURRENCY", CONCURRENCY))
+        self._refused_fields: set[str] = set()
+        self._concurrency = math.ceil(_setting("CHAPTR_SERVER_CONCURRENCY", CONCURRENCY))
         # Without credentials, so fit for messages and cache keys.
         self.url = f"{address.scheme}://{address.netloc.decode()}{self._path}"
 
@@ -86,10 +87,12 @@ class Server:
         if self._named_model:
             return self._named_model
         try:
-            names = [str(entry["id"]) for entry in self._request("/models")["data"]]
+            names = [str(entry["id"]) for entry in self._request("/models")["data"] or []]
         except (KeyError, TypeError):
             raise self._nonsense() from None
-        if len(names) != 1:
+        if not names:
+            raise InputError(f"{self.url} serves no model; load one there.")
+        if len(names) > 1:
             raise InputError(
                 f"{self.url} serves {len(names)} models ({self._quote(', '.join(names))}); "
                 f"name one with --{self._option} '{self.url}#MODEL'."
@@ -107,29 +110,24 @@ class Server:
         seed: int = 0,
         logprobs: bool = False,
         opening: str = "",
-        extra: Mapping[str, Any] | None = None,
     ) -> Reply:
-        """One turn. `audio` is mono at 16 kHz; `extra` adds fields to the request.
+        """One turn. `audio` is mono at 16 kHz.
 
         `opening` is the reply's first words, for the model to continue. Not every server obeys.
         """
-        content = (
-            prompt if audio is None else [_audio_part(audio), {"type": "text", "text": prompt}]
-        )
-        turns = {"system": system, "user": content, "assistant": opening}
         request = {
             "model": self.model,
-            "messages": [{"role": role, "content": said} for role, said in turns.items() if said],
+            "messages": messages(system, prompt, audio, opening),
             "max_tokens": max_tokens,
             "temperature": temperature,
             "seed": seed,
             **({"logprobs": True, "top_logprobs": TOP_LOGPROBS} if logprobs else {}),
             **({"continue_final_message": True, "add_generation_prompt": False} if opening else {}),
-            **(extra or {}),
         }
+        completion = self._complete(request)
         try:
-            return _parse_choice(self._request("/chat/completions", request)["choices"][0])
-        except (LookupError, TypeError, ValueError, AttributeError):
+            return read_reply(completion)
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
             raise self._nonsense() from None
 
     def map(self, function: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
@@ -138,7 +136,7 @@ class Server:
         running: deque[Future[Value]] = deque()
         for item in items:
             running.append(_start(function, item))
-            if len(running) >= self.concurrency:
+            if len(running) >= self._concurrency:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
@@ -146,26 +144,45 @@ class Server:
     @cached_property
     def _client(self) -> httpx.Client:
         host = self._address.host
-        return httpx.Client(
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
-            timeout=httpx.Timeout(self._reply_seconds, connect=CONNECT_SECONDS),
-            # What is meant for this machine must not leave it through a proxy.
-            trust_env=not (host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")),
-            limits=httpx.Limits(max_keepalive_connections=0),
-        )
+        try:
+            return httpx.Client(
+                headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+                timeout=httpx.Timeout(self._reply_seconds, connect=CONNECT_SECONDS),
+                # What is meant for this machine must not leave it through a proxy.
+                trust_env=not (host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")),
+                limits=httpx.Limits(max_keepalive_connections=0),
+            )
+        except (ImportError, ValueError, httpx.InvalidURL):  # Its words may hold a password.
+            raise InputError(
+                "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used; give an "
+                "http:// one, or install socksio for a socks5:// one."
+            ) from None
+
+    def _complete(self, request: dict[str, Any]) -> Any:
+        while True:
+            for field in self._refused_fields & request.keys():
+                value = request.pop(field)
+                if substitute := SUBSTITUTES[field]:
+                    request[substitute] = value
+            try:
+                return self._request("/chat/completions", request)
+            except RefusedError as error:
+                named = {field for field in SUBSTITUTES if field in error.reason} & request.keys()
+                if not (named and _UNSUPPORTED.search(error.reason)):
+                    raise
+                self._refused_fields = self._refused_fields | named
 
     def _request(self, path: str, body: Mapping[str, Any] | None = None) -> Any:
-        for attempt in range(1, ATTEMPTS + 1):
+        attempts = 0
+        while True:
             try:
                 return self._attempt(path, body)
-            except _TransientError as error:
-                cause = str(error)
-                if attempt < ATTEMPTS:
-                    pause = max(error.pause, FIRST_PAUSE_SECONDS * 2 ** (attempt - 1))
-                    time.sleep(min(pause, LONGEST_PAUSE_SECONDS))
-        raise ChaptrError(
-            f"{self.url} {cause} ({ATTEMPTS} tries); check that the server is up, then run again."
-        )
+            except _TransientError as failure:
+                if (attempts := attempts + 1) >= failure.attempts:
+                    raise failure.error from None
+                pause = max(failure.pause, FIRST_PAUSE_SECONDS * 2 ** (attempts - 1))
+                log.debug("Trying again in %g s: %s", pause, failure.error)
+            time.sleep(min(pause, LONGEST_PAUSE_SECONDS))
 
     def _attempt(self, path: str, body: Mapping[str, Any] | None) -> Any:
         url = self._address.copy_with(path=self._path + path)
@@ -173,17 +190,18 @@ class Server:
         try:
             with self._client.stream("POST" if body else "GET", url, json=body) as response:
                 content = self._read(response, deadline)
-        except (httpx.ReadTimeout, httpx.WriteTimeout):
-            limit = f"{self._reply_seconds:g} s, the limit set by CHAPTR_SERVER_TIMEOUT"
-            raise _TransientError(f"did not answer within {limit}") from None
         except httpx.RequestError as error:
-            raise _TransientError(f"could not be reached: {self._quote(str(error))}") from None
-        if not response.is_success:
-            raise self._refusal(response, content)
+            raise _TransientError(self._unanswered(error)) from None
         try:
-            return json.loads(content)
+            answer = json.loads(content)
         except (ValueError, RecursionError):
-            raise self._nonsense() from None
+            answer = None
+        # Gateways that began to answer before the model failed say 200 and give an error.
+        reported = answer.get("error") if isinstance(answer, dict) else None
+        if reported or not response.is_success:
+            words = reported.get("message") if isinstance(reported, dict) else reported
+            raise self._refusal(response, str(words or content.decode(errors="replace")))
+        return answer
 
     def _read(self, response: httpx.Response, deadline: float) -> bytes:
         content = bytearray()
@@ -195,15 +213,28 @@ class Server:
                 raise self._nonsense()
         return bytes(content)
 
-    def _refusal(self, response: httpx.Response, content: bytes) -> Exception:
-        status = response.status_code
+    def _unanswered(self, error: httpx.RequestError) -> ChaptrError:
+        if isinstance(error, httpx.ReadTimeout | httpx.WriteTimeout):
+            return ChaptrError(
+                f"{self.url} did not answer within {self._reply_seconds:g} s; raise "
+                "CHAPTR_SERVER_TIMEOUT, or lower CHAPTR_SERVER_CONCURRENCY if it queues requests."
+            )
+        return ChaptrError(
+            f"The connection to {self.url} failed ({self._quote(str(error))}); check that the "
+            "server is up, then run again."
+        )
+
+    def _refusal(self, response: httpx.Response, words: str) -> Exception:
+        status, reason = response.status_code, self._quote(words or response.reason_phrase)
         if status in (401, 403):
             return InputError(f"{self.url} refused the key ({status}); set {self._key_variable}.")
-        cause = f"answered {status}: {self._quote(_error_message(content))}"
-        if status in (408, 429) or status >= 500:
-            pause = response.headers.get("Retry-After", "")
-            return _TransientError(cause, float(pause) if pause.isdecimal() else 0.0)
-        return RefusedError(f"{self.url} {cause}; check the URL and the model that it serves.")
+        cause = f"{self.url} answered {status}: {reason.rstrip('.')}"
+        error = RefusedError(f"{cause}; {_remedy(status, reason)}.", reason)
+        if status not in (408, 429) and status < 500:
+            return error
+        pause = response.headers.get("Retry-After", "")
+        attempts = BUSY_ATTEMPTS if status in (429, 503) else ATTEMPTS
+        return _TransientError(error, attempts, float(pause) if pause.isdecimal() else 0.0)
 
     def _nonsense(self) -> ChaptrError:
         return ChaptrError(
@@ -213,9 +244,24 @@ class Server:
 
     def _quote(self, text: str) -> str:
         """A server's words as one short printable line, without any credential that it echoed."""
-        for secret in (self._key, self._address.password, self._address.query.decode()):
-            text = text.replace(secret, "***") if secret else text
+        address = self._address
+        login = base64.b64encode(f"{address.username}:{address.password}".encode()).decode()
+        query = [address.query.decode(), *(v for v in address.params.values() if len(v) > 3)]
+        for secret in filter(None, (self._key, login, address.password, address.username, *query)):
+            text = text.replace(secret, "***")
         return " ".join("".join(c if c.isprintable() else " " for c in text[:300]).split())
+
+
+def _remedy(status: int, reason: str) -> str:
+    if 300 <= status < 400:
+        return "give the URL that it redirects to, as no key or audio is sent on unasked"
+    if status == 429:
+        return "check your quota, or lower CHAPTR_SERVER_CONCURRENCY"
+    if status == 413 or _TOO_LONG.search(reason):
+        return "start the server with a longer context or a larger request limit"
+    if status >= 500:
+        return "see the server's log, then run again"
+    return "check the URL and the model that it serves"
 
 
 def _parse_url(url: str, option: str) -> httpx.URL:
@@ -257,34 +303,3 @@ def _start(function: Callable[[Item], Value], item: Item) -> Future[Value]:
 
     threading.Thread(target=work, daemon=True).start()
     return future
-
-
-def _audio_part(audio: NDArray[np.float32]) -> dict[str, Any]:
-    buffer = io.BytesIO()
-    write_wav(buffer, np.array_split(audio, 1 + len(audio) // (60 * SAMPLE_RATE)))
-    data = base64.b64encode(buffer.getbuffer()).decode()
-    return {"type": "input_audio", "input_audio": {"data": data, "format": "wav"}}
-
-
-def _parse_choice(choice: Mapping[str, Any]) -> Reply:
-    message = choice["message"]
-    text = message.get("content") or ""
-    reasoning = message.get("reasoning") or message.get("reasoning_content") or ""
-    tokens = (choice.get("logprobs") or {}).get("content") or []
-    return Reply(
-        # JSON can carry half a surrogate pair, which no file or terminal accepts.
-        text=text.encode(errors="replace").decode(),
-        reasoning=reasoning.encode(errors="replace").decode(),
-        truncated=choice.get("finish_reason") == "length",
-        logprobs=tuple(
-            {str(o["token"]): float(o["logprob"]) for o in [*(t.get("top_logprobs") or []), t]}
-            for t in tokens
-        ),
-    )
-
-
-def _error_message(content: bytes) -> str:
-    try:
-        return str(json.loads(content)["error"]["message"])
-    except (ValueError, KeyError, TypeError):
-        return content.decode(errors="replace") or "no reason given"
