@@ -11,7 +11,7 @@ KILOBYTE = {"data": np.zeros(1000, np.uint8)}
 
 
 def kept(cache):
-    return {path.name for path, _ in cache.files()}
+    return {path.name.partition("-")[2] for path, _ in cache.files()}
 
 
 def test_values_and_arrays_come_back_unchanged():
@@ -75,10 +75,18 @@ def test_the_entry_in_use_is_spared(monkeypatch):
     assert kept(cache) == {"a"}
 
 
-def test_a_cap_that_is_no_number_is_named(monkeypatch):
-    monkeypatch.setenv("CHAPTR_CACHE_GB", "5 GB")
+@pytest.mark.parametrize("cap", ["5 GB", "-1", "nan"])
+def test_a_cap_that_is_no_size_is_refused_at_once(monkeypatch, cap):
+    monkeypatch.setenv("CHAPTR_CACHE_GB", cap)
     with pytest.raises(InputError, match="CHAPTR_CACHE_GB"):
-        Cache().trim()
+        Cache()
+
+
+def test_a_new_revision_drops_entries_but_not_what_is_kept_elsewhere(monkeypatch):
+    Cache().put("k", "a", {})
+    monkeypatch.setattr("chaptr.core.cache.REVISION", 0)
+    assert Cache().get("k", "a") is None
+    assert key_of("a") == "382757a4557e197dcff123b1ece195ed"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX permissions")

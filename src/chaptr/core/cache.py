@@ -20,7 +20,7 @@ from chaptr.core.files import replacing
 
 DEFAULT_CAP_GB = 5.0
 # Raise this when a change to code or weights alters what an entry would hold.
-REVISION = 1
+REVISION = 2
 # Evicted first: large, and quicker to get again than a transcript.
 BULKY_KINDS = ("downloads", "encodings")
 # Trimming looks at every entry, so a long batch does it only after writing this share of the cap.
@@ -49,15 +49,15 @@ def data_folder() -> Path:
 
 def cap_bytes() -> float:
     setting = os.environ.get("CHAPTR_CACHE_GB") or DEFAULT_CAP_GB
-    try:
-        return float(setting) * 1e9
-    except ValueError:
-        raise InputError(f"CHAPTR_CACHE_GB is {setting!r}; set it to a number, like 5.") from None
+    with suppress(ValueError):
+        if float(setting) >= 0:
+            return float(setting) * 1e9
+    raise InputError(f"CHAPTR_CACHE_GB is {setting!r}; set it to a number, like 5.")
 
 
 def key_of(*parts: object) -> str:
-    """A file name that stands for the given settings."""
-    return hashlib.sha256(json.dumps([REVISION, parts], default=str).encode()).hexdigest()[:32]
+    """A file name that stands for the given settings. Manifests and 4-bit copies keep these."""
+    return hashlib.sha256(json.dumps([1, parts], default=str).encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -66,13 +66,16 @@ class Cache:
 
     enabled: bool = True
 
+    def __post_init__(self) -> None:
+        cap_bytes()  # A wrong setting is refused before the work whose result would be stored.
+
     @property
     def root(self) -> Path:
         return cache_folder() / "entries"
 
     def path(self, kind: str, key: str) -> Path:
         """Where an entry lives. A caller may keep a file of its own there, then call `trim`."""
-        return self.root / kind / key
+        return self.root / kind / f"{REVISION}-{key}"
 
     def remember(self, kind: str, key: str, compute: Callable[[], Entry]) -> Entry:
         entry = self.get(kind, key)
