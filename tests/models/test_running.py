@@ -1,13 +1,19 @@
+import os
+import subprocess
+import sys
 import threading
 import time
 
 import pytest
 import torch
 
-from chaptr.models.lanes import open_lanes, stop_if_abandoned
+from chaptr.core.errors import ChaptrError
+from chaptr.models.devices import pick_device
+from chaptr.models.hub import HubModel
+from chaptr.models.lanes import map_in_lanes, open_lanes, stop_if_abandoned
 from chaptr.models.layers import Linear
 from chaptr.models.recognizer import _trim_loop
-from chaptr.models.weights import load_weights
+from chaptr.models.weights import load_weights, read_tensors
 
 
 def stored_linear(tensors):
@@ -43,7 +49,7 @@ def test_an_interrupt_stops_the_lanes_and_gives_the_threads_back():
             stop_if_abandoned()
             time.sleep(0.01)
 
-    with pytest.raises(KeyboardInterrupt), open_lanes() as lanes:
+    with pytest.raises(KeyboardInterrupt), open_lanes("cpu") as lanes:
         work = lanes.submit(endless)
         started.wait()
         raise KeyboardInterrupt
@@ -56,3 +62,46 @@ def test_a_loop_is_cut_but_a_stammer_is_not():
     assert _trim_loop(looping)
     assert looping == [9, 1, 2, 3]
     assert not _trim_loop(stammering)
+
+
+def test_work_for_apples_gpu_stays_on_one_thread():
+    def thread(items):
+        return threading.get_ident()
+
+    assert set(map_in_lanes(thread, range(8), 2, "mps")) == {threading.get_ident()}
+    assert threading.get_ident() not in set(map_in_lanes(thread, range(8), 2, "cpu"))
+
+
+@pytest.mark.parametrize(("present", "picked"), [("mps", "cpu"), ("cuda", "cuda")])
+def test_apples_gpu_is_used_only_when_named(monkeypatch, present, picked):
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: torch.device(present))
+    monkeypatch.setattr(torch.accelerator, "device_count", lambda: 1)
+    assert pick_device().type == picked
+    assert pick_device(present).type == present
+
+
+def test_copies_that_were_left_or_long_unused_are_removed(tmp_path, monkeypatch):
+    monkeypatch.setenv("CHAPTR_MODELS_DIR", str(tmp_path))
+    stale, foreign = tmp_path / f"{'a' * 32}.safetensors", tmp_path / "mine.safetensors"
+    for path in (stale, foreign):
+        path.touch()
+        os.utime(path, (0, 0))
+    killed = (
+        "import os, pathlib, sys; from chaptr.core.files import replacing\n"
+        "with replacing(pathlib.Path(sys.argv[1]), large=True) as t: t.touch(); os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", killed, tmp_path / "half"], check=True)
+    stored_linear(lambda: [("a.weight", torch.ones(4, 4)), ("a.bias", torch.ones(4))])
+    assert len(list(tmp_path.iterdir())) == 2
+    assert foreign.exists() and not stale.exists()
+
+
+def test_a_model_folder_that_was_written_again_has_another_key(tmp_path):
+    (tmp_path / "model.safetensors").write_bytes(b"first")
+    before = HubModel(str(tmp_path)).key
+    (tmp_path / "notes.md").touch()
+    assert HubModel(str(tmp_path)).key == before
+    (tmp_path / "model.safetensors").write_bytes(b"second")
+    assert HubModel(str(tmp_path)).key != before
+    with pytest.raises(ChaptrError, match="is damaged"):
+        list(read_tensors(tmp_path / "model.safetensors"))

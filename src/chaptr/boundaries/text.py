@@ -16,10 +16,11 @@ from chaptr.boundaries.signs import Signs, find_signs
 from chaptr.core.evidence import Evidence
 from chaptr.core.scores import Scores
 from chaptr.core.style import Style
+from chaptr.models.hub import SHIPPED
 
 Logits = NDArray[np.float64]
 
-WEIGHTS = Path(__file__).parents[1] / "weights" / "boundaries.safetensors"
+WEIGHTS = SHIPPED / "boundaries.safetensors"
 # Creators' counts grow as the root of the length: about 9 in 20 minutes and 15 in an hour.
 STARTS_IN_AN_HOUR = 15.0
 CONTENT_SHARE = 0.5

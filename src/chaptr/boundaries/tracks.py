@@ -11,10 +11,11 @@ from chaptr.boundaries.novelty import REACH, novelty, smooth
 from chaptr.core.scores import Scores
 from chaptr.evidence import sound
 from chaptr.evidence.sound import Floats
+from chaptr.models.hub import SHIPPED
 
 Weights = dict[str, Floats]
 
-WEIGHTS_FILE = Path(__file__).parents[1] / "weights" / "sound.safetensors"
+WEIGHTS_FILE = SHIPPED / "sound.safetensors"
 DILATIONS = (1, 2, 4, 8, 16, 32)
 CONTEXT = sum(DILATIONS)
 # So many seconds hold one change at most, and compete for it.

@@ -33,7 +33,7 @@ def recognize(
     running: deque[Future[list[Heard]]] = deque()
     language = None
     reached = 0.0
-    with open_lanes() as lanes:
+    with open_lanes(options.device) as lanes:
         opening = lanes.submit(identify, first, options)
         for batch in _batches(chain([first], windows), duration):
             # Always the batch two before, so that timing cannot change the result.

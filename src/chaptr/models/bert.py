@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from chaptr.models.devices import pick_dtype
-from chaptr.models.hub import HubModel
+from chaptr.models.hub import HubModel, folder_key
 from chaptr.models.layers import LayerNorm, Linear, merge_heads, split_heads
 from chaptr.models.weights import Weights, load_weights, read_tensors, stacked
 
@@ -35,7 +35,7 @@ class Bert:
             stored = read_tensors(folder / "model.safetensors", prefix)
             return stacked(stored, ("self.query", "self.key", "self.value"), "self.all")
 
-        self.weights = load_weights(str(folder), tensors, _is_linear, device, exact)
+        self.weights = load_weights(folder_key(folder), tensors, _is_linear, device, exact)
         self.norm = LayerNorm(self.weights, "embeddings.LayerNorm", config["layer_norm_eps"])
         self.layers = [
             _Layer(self.weights, f"encoder.layer.{index}", config)

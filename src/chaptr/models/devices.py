@@ -6,10 +6,13 @@ from chaptr.core.errors import InputError
 
 
 def pick_device(name: str | None = None) -> torch.device:
-    """The device that `--device` names, or else the fastest one present."""
+    """The device that `--device` names, or else a graphics card if there is one.
+
+    Apple's GPU is used only when named: the CPU beside it runs the path that is tested.
+    """
     accelerator = torch.accelerator.current_accelerator(check_available=True)
     if name in (None, "auto"):
-        return accelerator or torch.device("cpu")
+        return accelerator if accelerator and accelerator.type != "mps" else torch.device("cpu")
     try:
         device = torch.device(name)
     except RuntimeError:

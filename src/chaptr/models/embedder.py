@@ -46,7 +46,7 @@ def embed(
             advance(len(indices))
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
-    return np.concatenate(list(map_in_lanes(embed_share, texts, TEXTS_AT_ONCE)))
+    return np.concatenate(list(map_in_lanes(embed_share, texts, TEXTS_AT_ONCE, device)))
 
 
 @kept(1)

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -9,7 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from chaptr.core import progress
+from chaptr.core.cache import key_of
 from chaptr.core.errors import ChaptrError
+
+# The small weights that come with the package.
+SHIPPED = Path(__file__).parents[1] / "weights"
+MODEL_FILE = re.compile(r"[^/]+\.(json|txt|jinja|safetensors)")
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +41,12 @@ class HubModel:
         """Where the files are, after downloading any that are missing."""
         return self.local_folder() or self._download()
 
+    @property
+    def key(self) -> str:
+        """Stands for the weights, without looking for a download."""
+        folder = Path(self.name)
+        return folder_key(folder) if folder.is_dir() else key_of(self.name, self.revision)
+
     def _download(self) -> Path:
         from huggingface_hub import hf_hub_download
 
@@ -53,6 +65,13 @@ class HubModel:
                 "the free disk space, then run again."
             ) from error
         return Path(str(path)).parent
+
+
+def folder_key(folder: Path) -> str:
+    """Changes when a model in a folder is trained further or replaced."""
+    files = [(file.name, file.stat()) for file in sorted(folder.iterdir()) if file.is_file()]
+    stamps = [(name, s.st_size, s.st_mtime_ns) for name, s in files if MODEL_FILE.fullmatch(name)]
+    return key_of(folder.resolve(), stamps)
 
 
 def _bar_class(description: str, steps: ExitStack) -> Any:

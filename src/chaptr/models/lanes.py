@@ -24,13 +24,19 @@ _counting = threading.Lock()
 
 
 class Lanes:
-    def __init__(self, pool: ThreadPoolExecutor, abandoned: threading.Event) -> None:
+    """Without a `pool`, work is done at once, by the caller's thread."""
+
+    def __init__(self, pool: ThreadPoolExecutor | None, abandoned: threading.Event) -> None:
         self._pool = pool
         self._abandoned = abandoned
         self.used = False
 
     def submit(self, work: Callable[..., T], *arguments: Any) -> Future[T]:
         """Start `work` with its share of torch's threads. Importing torch is left to the lane."""
+        if self._pool is None:
+            done: Future[T] = Future()
+            done.set_result(work(*arguments))
+            return done
 
         def run() -> T:
             import torch
@@ -46,10 +52,11 @@ class Lanes:
 
 
 @contextmanager
-def open_lanes() -> Iterator[Lanes]:
+def open_lanes(device: str | None) -> Iterator[Lanes]:
     abandoned = threading.Event()
     pool = ThreadPoolExecutor(LANES)
-    lanes = Lanes(pool, abandoned)
+    # Two threads on Apple's GPU abort the process: https://github.com/pytorch/pytorch/issues/197805
+    lanes = Lanes(None if device and device.startswith("mps") else pool, abandoned)
     try:
         yield lanes
     finally:
@@ -62,12 +69,12 @@ def open_lanes() -> Iterator[Lanes]:
 
 
 def map_in_lanes(
-    work: Callable[[Sequence[Item]], T], items: Sequence[Item], most: int
+    work: Callable[[Sequence[Item]], T], items: Sequence[Item], most: int, device: str | None
 ) -> Iterator[T]:
     """`work` on even shares of at most `most` items, with the results in order."""
     shares = LANES * math.ceil(len(items) / most / LANES)
     edges = sorted({len(items) * share // shares for share in range(shares)} | {len(items)})
-    with open_lanes() as lanes:
+    with open_lanes(device) as lanes:
         running = deque(lanes.submit(work, items[first:last]) for first, last in pairwise(edges))
         while running:
             yield running.popleft().result()

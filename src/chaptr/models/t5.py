@@ -51,7 +51,7 @@ class T5:
         self.config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.device = device
-        identity = (hub.name, hub.revision, adapter and zlib.crc32(adapter.read_bytes()))
+        identity = (hub.key, adapter and zlib.crc32(adapter.read_bytes()))
         self.weights = load_weights(
             identity, lambda: _merged(folder, adapter), is_linear, device, exact
         )

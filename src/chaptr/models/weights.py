@@ -2,6 +2,8 @@
 
 import logging
 import mmap
+import os
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +14,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from chaptr.core.cache import key_of, models_folder
+from chaptr.core.errors import ChaptrError
 from chaptr.core.files import replacing
 from chaptr.models.devices import pick_dtype, prefers_int8
 
@@ -20,14 +23,22 @@ Named = Iterable[tuple[str, Tensor]]
 
 # Without VNNI instructions, two products are summed in 16 bits, which 8-bit weights overflow.
 _LARGEST_LEVEL = 63
+# Raise this when the conversion changes, as saved copies are then wrong.
+_LAYOUT = 1
+_UNUSED_SECONDS = 30 * 24 * 3600
 
 log = logging.getLogger(__name__)
 
 
 def read_tensors(path: Path, prefix: str = "") -> Iterator[tuple[str, Tensor]]:
     """A checkpoint's tensors as float32, one in memory at a time, named without `prefix`."""
-    with safe_open(path, "pt") as checkpoint:
-        names = list(checkpoint.keys())
+    try:
+        with safe_open(path, "pt") as checkpoint:
+            names = list(checkpoint.keys())
+    except SafetensorError as error:
+        raise ChaptrError(
+            f"{path.resolve()} is damaged ({error}); delete it and fetch the model again."
+        ) from error
     for name in names:
         yield name.removeprefix(prefix), _mapped(path, name).float()
 
@@ -61,7 +72,8 @@ def load_weights(
     if exact:
         return {name: tensor.to(device) for name, tensor in tensors()}
     dtype, int8 = pick_dtype(device), prefers_int8(device)
-    path = models_folder() / f"{key_of(identity, dtype, int8)}.safetensors"
+    path = models_folder() / f"{key_of(_LAYOUT, identity, dtype, int8)}.safetensors"
+    _drop_unused_copies(path)
     with suppress(OSError, SafetensorError):
         return _read(path, device)
     weights: Weights = {}
@@ -70,13 +82,23 @@ def load_weights(
         weights |= {part: _off_heap(value) for part, value in parts.items()}
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as temporary:
+        with replacing(path, large=True) as temporary:
             save_file(weights, temporary)
     except (OSError, SafetensorError) as error:
         log.info("Could not keep converted weights in %s: %s.", path.parent, error)
         return {name: _ready(weights.pop(name), device) for name in list(weights)}
     weights.clear()
     return _read(path, device)
+
+
+def _drop_unused_copies(used: Path) -> None:
+    """Each upgrade and each other model would else leave hundreds of megabytes for good."""
+    with suppress(OSError):
+        os.utime(used)
+    for copy in used.parent.glob(f"{'[0-9a-f]' * len(used.stem)}{used.suffix}"):
+        with suppress(OSError):
+            if time.time() - copy.stat().st_mtime > _UNUSED_SECONDS:
+                copy.unlink()
 
 
 def _read(path: Path, device: torch.device) -> Weights:

@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from chaptr.core.progress import Advance, ignore
 from chaptr.models.devices import pick_dtype
+from chaptr.models.hub import folder_key
 from chaptr.models.lanes import stop_if_abandoned
 from chaptr.models.layers import LayerNorm, Linear, merge_heads, split_heads
 from chaptr.models.mel import log_mel
@@ -35,7 +36,8 @@ class Whisper:
         exact: bool = False,
     ) -> None:
         config = json.loads((folder / "config.json").read_bytes())
-        weights = load_weights(str(folder), lambda: _tensors(folder), _is_linear, device, exact)
+        identity = folder_key(folder)
+        weights = load_weights(identity, lambda: _tensors(folder), _is_linear, device, exact)
         self.weights = weights
         self.device = device
         self.dtype = torch.float32 if exact else pick_dtype(device)

@@ -30,7 +30,7 @@ def written_titles(
         states = [model.encode(prompt_for(c.lines, c.salience)) for c in batch]
         return model.search(model.remember(states), BEAMS, MAX_TOKENS)
 
-    for found in map_in_lanes(write, chapters, CHAPTERS_AT_ONCE):
+    for found in map_in_lanes(write, chapters, CHAPTERS_AT_ONCE, device):
         yield from found
 
 
