@@ -53,11 +53,21 @@ def try_out(engine: str, options: Options) -> list[Finding]:
 
 def compact_models(options: Options) -> list[HubModel]:
     """For `--language`, or else for any language."""
-    models = [*evidence_models(options), WRITER]
+    models = [*evidence_models(options.asr, _has_gpu(options.device)), WRITER]
     if options.language is None:
         return models
     unused = [embedder.MULTILINGUAL] if options.language == "en" else [embedder.ENGLISH, WRITER]
     return [model for model in models if model not in unused]
+
+
+def _has_gpu(device: str | None) -> bool:
+    """Importing torch takes longer than all other checks, so it is asked only if it may say yes."""
+    build = cards.torch_build()
+    if not (device or build.get("hip") or build.get("xpu") or cards.list_cards()):
+        return False
+    from chaptr.models.devices import pick_device
+
+    return pick_device(device).type != "cpu"
 
 
 def _program(name: str) -> Finding:

@@ -9,7 +9,7 @@ from chaptr.core.cache import Cache, Entry, key_of
 from chaptr.core.evidence import Evidence
 from chaptr.core.options import Options
 from chaptr.core.scores import Scores
-from chaptr.core.style import Style, load_style
+from chaptr.core.style import Style
 
 if TYPE_CHECKING:
     from chaptr.boundaries.network import BoundaryNetwork
@@ -22,9 +22,7 @@ DRAWING_PROBABILITY = 0.1
 TALK_SHARES = (0.1, 0.3)
 
 
-def score(evidence: Evidence, options: Options) -> Scores:
-    style = load_style(options.style)
-
+def score(evidence: Evidence, style: Style, options: Options) -> Scores:
     def compute() -> Entry:
         return vars(styled_scores(evidence, read_words(evidence), style))
 

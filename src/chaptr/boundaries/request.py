@@ -1,13 +1,16 @@
 """What the user asked of the starts, and the starts that meet it."""
 
+import logging
 from dataclasses import dataclass, replace
 
 from chaptr.boundaries.select import check_request, select_starts
 from chaptr.core.chapters import Chapter
 from chaptr.core.options import Options
-from chaptr.core.platforms import DEFAULT_MIN_SECONDS, MIN_CHAPTERS
+from chaptr.core.platforms import DEFAULT_MIN_SECONDS, MIN_CHAPTERS, too_few_chapters
 from chaptr.core.scores import Scores
 from chaptr.media.chapters import read_any_chapters
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -56,4 +59,5 @@ class Request:
             return ()
         shortest = self.options.min_length or DEFAULT_MIN_SECONDS
         cause = "is too short" if duration < MIN_CHAPTERS * shortest else "has too few changes"
-        return (f"The recording {cause} for {MIN_CHAPTERS} chapters, so it has {found}.",)
+        log.info("The recording %s for %d chapters.", cause, MIN_CHAPTERS)
+        return (too_few_chapters(found),)

@@ -29,11 +29,14 @@ def gather(source: Source, options: Options) -> Evidence:
     audio: Entry = {}
     audio_key = None
     if recording:
-        recogniser = None if transcript else (options.language, options.asr, options.device)
+        model = options.asr and whisper_model(options.asr).key
+        recogniser = None if transcript else (options.language, model, options.device)
         audio_key = key_of(recording.identity, recogniser)
         audio = cache.remember(
             "audio", audio_key, lambda: _listen(recording, options, transcript is None)
         )
+    elif transcript:
+        _check_length(transcript)
     given = transcript and [transcript.language, *map(_cue_row, transcript.cues)]
     transcript = transcript or Transcript(
         tuple(Cue(*row) for row in audio["words"]), audio["language"]
@@ -53,9 +56,9 @@ def gather(source: Source, options: Options) -> Evidence:
     )
 
 
-def evidence_models(options: Options) -> list[HubModel]:
+def evidence_models(asr: str | None, on_gpu: bool) -> list[HubModel]:
     """Every model that `gather` may download."""
-    sizes = dict.fromkeys(whisper_sizes(options))
+    sizes = dict.fromkeys(whisper_sizes(asr, on_gpu))
     return [*map(whisper_model, sizes), embedder.ENGLISH, embedder.MULTILINGUAL]
 
 
@@ -129,13 +132,15 @@ def _detect_language(texts: list[str]) -> str | None:
 def _length_of(sentences: tuple[Sentence, ...], cues: list[Cue]) -> float:
     if not sentences:
         raise InputError("The transcript holds no words; give the recording instead.")
-    duration = max(sentences[-1].end, cues[-1].end or cues[-1].start)
-    if duration > MAX_AUDIO_SECONDS:
+    return max(sentences[-1].end, cues[-1].end or cues[-1].start)
+
+
+def _check_length(transcript: Transcript) -> None:
+    if any(max(cue.start, cue.end or 0) > MAX_AUDIO_SECONDS for cue in transcript.cues[-1:]):
         raise InputError(
             f"The transcript runs past the limit of {MAX_AUDIO_SECONDS // 3600} hours; "
             "check its last times, or split it."
         )
-    return duration
 
 
 def _cue_row(cue: Cue) -> tuple[float, float | None, str, str | None]:

@@ -55,18 +55,16 @@ def whisper_model(name: str) -> HubModel:
     return HubModel(f"openai/whisper-{size}", _REVISIONS.get(size, "main"), _FILES)
 
 
-def whisper_sizes(options: Options) -> tuple[str, str]:
+def whisper_sizes(asr: str | None, on_gpu: bool) -> tuple[str, str]:
     """The recogniser that hears English first, and the one for other languages and doubts."""
-    from chaptr.models.devices import pick_device
-
-    if options.asr:
-        return options.asr, options.asr
-    return ("tiny.en", "base") if pick_device(options.device).type == "cpu" else ("small", "small")
+    if asr:
+        return asr, asr
+    return ("small", "small") if on_gpu else ("tiny.en", "base")
 
 
 def identify(window: SpeechWindow, options: Options) -> str:
     """The language to expect. This also loads the models while the audio is still decoding."""
-    quick, careful = whisper_sizes(options)
+    quick, careful = _sizes(options)
     language = options.language or _recognizer(careful, options).identify([window.samples])[0]
     _recognizer(quick if language == "en" else careful, options)
     return language
@@ -76,7 +74,7 @@ def hear(
     windows: list[SpeechWindow], language: str, options: Options, advance: Advance
 ) -> list[Heard]:
     """What is said in the windows. `language` is the one to expect; `advance` counts windows."""
-    quick, careful = whisper_sizes(options)
+    quick, careful = _sizes(options)
     size = quick if language == "en" else careful
     heard = []
     for attempt in range(1 + RETRIES):
@@ -128,6 +126,12 @@ def _followed(window: SpeechWindow, hearing: "Hearing") -> tuple[list[Word], lis
         if after - before > SKIPPED_SECONDS
     ]
     return words, skipped
+
+
+def _sizes(options: Options) -> tuple[str, str]:
+    from chaptr.models.devices import pick_device
+
+    return whisper_sizes(options.asr, pick_device(options.device).type != "cpu")
 
 
 def _recognizer(size: str, options: Options) -> "Recognizer":
