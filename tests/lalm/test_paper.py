@@ -136,6 +136,15 @@ def test_each_model_gets_its_own_markers():
         MarkerLayout(7, "m")
 
 
+def test_only_the_models_own_name_says_whether_it_thinks():
+    names = [
+        "/home/instructor/moss",
+        "/x/my-instruct/MOSS-Thinking",
+        "MOSS-4B-Instruct/snapshots/1",
+    ]
+    assert [native_manner("moss_audio", name).thinks for name in names] == [True, True, False]
+
+
 def test_a_manner_is_saved_and_a_damaged_one_is_named(tmp_path):
     manner = native_manner("", "ai-sage/GigaChat3.1-Audio-10B-A1.8B")
     assert Manner.load(tmp_path) is None

@@ -1,11 +1,13 @@
 """How a model was trained to be asked. An adapter keeps this in chaptr.json beside its weights."""
 
 import json
+import re
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from chaptr.core.errors import InputError
 from chaptr.core.files import replacing
+from chaptr.core.rows import row_parser
 from chaptr.lalm.markers import GIGACHAT_LAYOUT, MOSS_LAYOUT, MarkerLayout
 from chaptr.lalm.prompts import EMPTY_REASONING, TIME_REQUEST, boundary_question
 
@@ -27,6 +29,10 @@ class Manner:
     layout: MarkerLayout
     max_seconds: float = 600.0
     model: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.max_seconds < 1:
+            raise ValueError("max_seconds must be at least 1")
 
     @property
     def without_reasoning(self) -> str:
@@ -51,35 +57,20 @@ class Manner:
             return None
         try:
             fields = json.loads(path.read_bytes())
-            if fields.pop("version") == VERSION:
-                layout = {key: fields["layout"][key] for key in asdict(MarkerLayout())}
-                return cls(**{**fields, "layout": MarkerLayout(**layout)})._checked()
-        except KeyError as key:
-            raise InputError(f"{path} lacks {key}; copy the adapter again.") from None
-        except (
-            OSError,
-            ValueError,
-            TypeError,
-            AttributeError,
-            RecursionError,
-            InputError,
-        ) as error:
-            raise InputError(f"{path} is damaged ({error}); copy the adapter again.") from None
-        raise InputError(f"{path} is not of version {VERSION}; upgrade chaptr.")
-
-    def _checked(self) -> "Manner":
-        texts = isinstance(self.question, str) and isinstance(self.model, str | None)
-        flags = isinstance(self.timed, bool) and isinstance(self.thinks, bool)
-        if not (texts and flags and 1 <= self.max_seconds < float("inf")):
-            raise ValueError("a field has the wrong kind of value")
-        return self
+            if not isinstance(fields, dict) or fields.pop("version", None) != VERSION:
+                raise ValueError(f"it is not of version {VERSION}")
+            return row_parser(cls)(json.dumps(fields))
+        except (OSError, ValueError, RecursionError, InputError) as error:
+            raise InputError(
+                f"{path} is unusable ({error}); copy the adapter again, or upgrade chaptr."
+            ) from None
 
 
 def native_manner(model_type: str, name: str) -> Manner:
     """A published model's manner. A server gives no `model_type`, so its name must tell."""
     known = f"{model_type or name}".lower()
     if "moss" in known:
-        thinks = "instruct" not in name.lower()
+        thinks = not re.search(r"[-_]instruct(?![a-z])(?!.*thinking)", name.lower())
         return Manner(boundary_question(timed=True), True, thinks, MOSS_LAYOUT)
     if "gigachat" in known:
         return Manner(boundary_question(timed=True), True, False, GIGACHAT_LAYOUT, 7200.0)
