@@ -1,6 +1,5 @@
 """MOSS-Audio checkpoints with random weights, and long speech, for timing and memory alone."""
 
-import json
 import subprocess
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from transformers import PreTrainedTokenizerFast
 from chaptr.lalm.check import SAMPLE
 from chaptr.lalm.prompts import boundary_question
 from chaptr.models.moss import MossConfig, MossNetwork
-from chaptr.models.quantize import INDEX
+from chaptr.models.shards import INDEX, write_index
 
 SHARD_BYTES = 4e9
 # By what the widths and the depths of the 8B model are divided.
@@ -91,8 +90,7 @@ def _write_weights(folder: Path, config: MossConfig, stop_ids: list[int]) -> Non
         if "lm_head.weight" in tensors:
             tensors["lm_head.weight"][stop_ids] = 0
         save_file(tensors, folder / file)
-    places = {name: file for file, names in shards.items() for name in names}
-    (folder / INDEX).write_text(json.dumps({"metadata": {}, "weight_map": places}))
+    write_index(folder, {name: file for file, names in shards.items() for name in names})
 
 
 def _random(name: str, shape: torch.Size) -> torch.Tensor:

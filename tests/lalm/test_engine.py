@@ -130,20 +130,31 @@ def test_a_hub_model_is_downloaded_without_its_code_and_then_needs_no_network(
 ):
     import huggingface_hub as hub
 
-    names = [*(file.name for file in moss_folder.iterdir()), "code.py", "think/weights.bin"]
+    names = [*sorted(file.name for file in moss_folder.iterdir()), "code.py", "think/weights.bin"]
     listing = SimpleNamespace(siblings=[SimpleNamespace(rfilename=n, size=10) for n in names])
-    snapshot = tmp_path / "snapshot"
+    snapshot, failing = tmp_path / "snapshot", ["tokenizer.json"]
     snapshot.mkdir()
 
     def download(name, file, revision, **settings):
         assert (name, len(revision)) == (DEFAULT_MODEL, 40)
+        if file in failing:
+            raise OSError("The connection was lost.")
         return shutil.copy(moss_folder / file, snapshot)
+
+    def cached(name, file, revision):
+        return str(snapshot / file) if (snapshot / file).exists() else None
 
     monkeypatch.setenv("CHAPTR_MODELS_DIR", str(tmp_path / "models"))
     monkeypatch.setattr(hub, "model_info", lambda *a, **k: listing)
-    monkeypatch.setattr(hub, "try_to_load_from_cache", lambda *a, **k: None)
+    monkeypatch.setattr(hub, "try_to_load_from_cache", cached)
     monkeypatch.setattr(hub, "hf_hub_download", download)
+    with pytest.raises(ChaptrError, match="connection was lost"):
+        find_checkpoint(Options()).quantized("cpu")
+    failing.clear()
     copy = find_checkpoint(Options()).quantized("cpu")
+    assert (copy / "tokenizer.json").exists()
     monkeypatch.setattr(hub, "hf_hub_download", None)
+    monkeypatch.setattr(hub, "model_info", None)
     again = find_checkpoint(Options())
     assert again.is_fetched and again.quantized() == copy and again.manner.thinks
+    assert again.original() == snapshot

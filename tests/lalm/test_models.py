@@ -98,6 +98,12 @@ def test_a_checkpoint_that_lacks_a_tensor_is_refused(moss_folder, tmp_path):
         read_model(folder)
 
 
+def test_a_checkpoint_without_a_tokenizer_is_refused(moss_folder, tmp_path):
+    shutil.copytree(moss_folder, tmp_path / "model", ignore=shutil.ignore_patterns("token*"))
+    with pytest.raises(InputError, match="no tokenizer"):
+        read_model(tmp_path / "model")
+
+
 def test_gradients_reach_the_injected_streams_under_checkpointing(moss):
     def gradient():
         moss.zero_grad()

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from chaptr.core.cache import key_of, models_folder
+from chaptr.core.cache import models_folder
 from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.options import Options
 from chaptr.lalm.manner import Manner, native_manner
-from chaptr.models.hub import HubModel
+from chaptr.models.hub import MODEL_FILE, HubModel
+from chaptr.models.shards import shards
 
 DEFAULT_MODEL = "OpenMOSS-Team/MOSS-Audio-8B-Thinking"
 DEFAULT_DOWNLOAD_GB = 18
@@ -28,7 +29,7 @@ MODEL_TYPES = ("moss_audio", "audioflamingo3")
 ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 # The 4-bit copy's size over the original's: 0.43 for the 8B, 0.48 for the 4B.
 COPY_SHARE = 0.5
-_NEEDED_FILE = re.compile(r"[^/]+\.(json|txt|jinja|safetensors)")
+LISTING_SECONDS = 30
 
 log = logging.getLogger(__name__)
 
@@ -43,13 +44,12 @@ class Checkpoint:
     def is_local(self) -> bool:
         return Path(self.name).is_dir()
 
-    @property
-    def revision(self) -> str:
-        return REVISIONS.get(self.name, "main")
+    def _hub(self, *files: str) -> HubModel:
+        return HubModel(self.name, REVISIONS.get(self.name, "main"), files)
 
     @cached_property
     def key(self) -> str:
-        return folder_key(Path(self.name)) if self.is_local else key_of(self.name, self.revision)
+        return self._hub().key
 
     @property
     def copy(self) -> Path:
@@ -62,8 +62,8 @@ class Checkpoint:
 
     @cached_property
     def config(self) -> dict[str, object]:
-        hub = HubModel(self.name, self.revision, ["config.json"])
-        folder = self.copy if self.copy.is_dir() and not self.is_local else hub.folder()
+        is_copied = self.copy.is_dir() and not self.is_local
+        folder = self.copy if is_copied else self._hub("config.json").folder()
         try:
             config: dict[str, object] = json.loads((folder / "config.json").read_bytes())
             model_type = config["model_type"]
@@ -86,22 +86,23 @@ class Checkpoint:
     def original(self) -> Path:
         """The folder of the published weights, after downloading them if need be."""
         _ = self.config  # Refuses another kind of model before the long download.
-        if self.is_local:
-            return Path(self.name)
+        folder = self._hub("config.json").folder()
+        if self.is_local or all(shard.exists() for shard in shards(folder)):
+            return folder
         sizes = self._published_sizes()
-        hub = HubModel(self.name, self.revision, list(sizes))
-        if not hub.local_folder():
-            self._check_room_to_download(sizes)
-        return hub.folder()
+        self._check_room_to_download(sizes)
+        # The weights come last, so a folder that has them all is whole.
+        return self._hub(*sorted(sizes, key=lambda file: file.endswith(".safetensors"))).folder()
 
     def quantized(self, device: str | None = None) -> Path:
         """The folder of the 4-bit copy. A second process waits for the one that is making it."""
-        if self.is_local and "quantization_config" in self.config:
-            return Path(self.name)
-        if not self.copy.is_dir():
-            with self._making():
-                if not self.copy.is_dir():
-                    self._make_copy(device)
+        if self.copy.is_dir():
+            return self.copy
+        if "quantization_config" in self.config:
+            return self.original()
+        with self._making():
+            if not self.copy.is_dir():
+                self._make_copy(device)
         return self.copy
 
     @contextmanager
@@ -113,9 +114,10 @@ class Checkpoint:
             self.copy.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self.copy.with_suffix(".lock")):
                 yield
-        except (OSError, ValueError, KeyError, SafetensorError) as error:
+        except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
+            cause = str(error).partition("\n")[0]
             raise ChaptrError(
-                f"Could not make a 4-bit copy of {self.name} ({error}); check that its files are "
+                f"Could not make a 4-bit copy of {self.name} ({cause}); check that its files are "
                 f"whole and that {self.copy.parent} (CHAPTR_MODELS_DIR) can be written."
             ) from error
 
@@ -126,7 +128,7 @@ class Checkpoint:
         chosen, partial = pick_device(device), self.copy.with_suffix(".partial")
         shutil.rmtree(partial, ignore_errors=True)  # What a killed run left.
         original = self.original()
-        size = sum(file.stat().st_size for file in original.glob("*.safetensors"))
+        size = sum(shard.stat().st_size for shard in shards(original))
         _check_room(self.copy.parent, size * COPY_SHARE, "CHAPTR_MODELS_DIR")
         try:
             partial.mkdir()
@@ -140,24 +142,23 @@ class Checkpoint:
     def _published_sizes(self) -> dict[str, int]:
         from huggingface_hub import model_info
 
+        revision = self._hub().revision
         try:
-            files = model_info(self.name, revision=self.revision, files_metadata=True).siblings
+            listing = model_info(
+                self.name, revision=revision, files_metadata=True, timeout=LISTING_SECONDS
+            )
         except Exception as error:  # The client raises the errors of several HTTP libraries.
-            snapshot = HubModel(self.name, self.revision, ["config.json"]).local_folder()
-            if snapshot and any(snapshot.glob("*.safetensors")):  # Fetched earlier; now offline.
-                return dict.fromkeys((f.name for f in snapshot.iterdir() if f.is_file()), 0)
             raise ChaptrError(
                 f"Could not list the files of {self.name} ({type(error).__name__}); check the "
                 "name and the connection, then run again."
             ) from error
-        return {
-            f.rfilename: f.size or 0 for f in files or [] if _NEEDED_FILE.fullmatch(f.rfilename)
-        }
+        sizes = {file.rfilename: file.size or 0 for file in listing.siblings or []}
+        return {name: size for name, size in sizes.items() if MODEL_FILE.fullmatch(name)}
 
     def _check_room_to_download(self, sizes: dict[str, int]) -> None:
         from huggingface_hub.constants import HF_HUB_CACHE
 
-        absent = [f for f in sizes if not HubModel(self.name, self.revision, [f]).local_folder()]
+        absent = [f for f in sizes if not self._hub(f).local_folder()]
         download, copy = sum(sizes[file] for file in absent), sum(sizes.values()) * COPY_SHARE
         hub, models = _existing(Path(HF_HUB_CACHE)), _existing(models_folder())
         same_disk = hub.stat().st_dev == models.stat().st_dev
@@ -189,16 +190,14 @@ def find_adapter(options: Options) -> Path | None:
     return folder
 
 
+def find_manner(options: Options) -> Manner:
+    """As the adapter was trained, or else as the local model was."""
+    return adapter_manner(options) or find_checkpoint(options).manner
+
+
 def adapter_manner(options: Options) -> Manner | None:
     folder = find_adapter(options)
     return Manner.load(folder) if folder else None
-
-
-def folder_key(folder: Path) -> str:
-    """Changes when a file in the folder is written again."""
-    files = [(file.name, file.stat()) for file in sorted(folder.iterdir()) if file.is_file()]
-    stamps = [(name, s.st_size, s.st_mtime_ns) for name, s in files if _NEEDED_FILE.fullmatch(name)]
-    return key_of(folder.resolve(), stamps)
 
 
 def _existing(path: Path) -> Path:

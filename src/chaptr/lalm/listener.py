@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from chaptr.core.cache import key_of
 from chaptr.core.options import Options
-from chaptr.lalm.checkpoint import adapter_manner, find_adapter, find_checkpoint, folder_key
+from chaptr.lalm.checkpoint import adapter_manner, find_adapter, find_checkpoint, find_manner
 from chaptr.lalm.manner import Manner, native_manner
 from chaptr.lalm.markers import MarkerLayout
 from chaptr.lalm.replies import split_reasoning
 from chaptr.lalm.windows import Samples, Window
+from chaptr.models.hub import folder_key
 
 if TYPE_CHECKING:
     from chaptr.models.server import Server
@@ -47,14 +48,14 @@ class Listener:
         self._options = options
         self._adapter = find_adapter(options)
         self.is_remote = bool(options.server)
+        # A server's nonsense may pass, so it is not worth keeping. A local model's would recur.
+        self.repeats_itself = not self.is_remote
 
     @cached_property
     def manner(self) -> Manner:
-        if trained := adapter_manner(self._options):
-            return trained
         if self.is_remote:
-            return native_manner("", self._server.model)
-        return find_checkpoint(self._options).manner
+            return adapter_manner(self._options) or native_manner("", self._server.model)
+        return find_manner(self._options)
 
     @property
     def layout(self) -> MarkerLayout:
@@ -78,6 +79,8 @@ class Listener:
         if self.is_remote:
             from chaptr.lalm.remote import RemoteBackend
 
+            if self._adapter:
+                log.info("The server runs %s; --adapter only says how to ask.", self._server.model)
             return RemoteBackend(self._server, self.manner)
         from chaptr.lalm.local import LocalBackend
 

@@ -26,6 +26,7 @@ from chaptr.models.devices import pick_device
 from chaptr.models.generation import Prompt, generate, next_logits
 from chaptr.models.loading import apply_adapter, half_dtype, read_model
 from chaptr.models.placement import Placement, is_out_of_memory, release_memory
+from chaptr.models.shards import shards
 
 # The spectrogram's floor follows a clip's loudest frame, so blocks are as long as the windows.
 BLOCK_SECONDS = 60
@@ -49,11 +50,13 @@ class LocalBackend:
         cls, folder: Path, adapter: Path | None, manner: Manner, device_name: str | None
     ) -> "LocalBackend":
         device = pick_device(device_name)
-        size = sum(file.stat().st_size for file in folder.glob("*.safetensors"))
-        if device.type != "cuda" and size > 0.7 * psutil.virtual_memory().total:
+        dtype, size = half_dtype(device), sum(shard.stat().st_size for shard in shards(folder))
+        # About half of the file is in 16 bits, and doubles in float32.
+        needed = size * (1.5 if dtype == torch.float32 else 1)
+        if device.type != "cuda" and needed > 0.8 * psutil.virtual_memory().total:
             raise _too_little_memory(device)  # The system would end the process without a word.
         with progress.step("Loading the audio model"):
-            model = read_model(folder, half_dtype(device))
+            model = read_model(folder, dtype)
             if manner.layout.dedicated:
                 add_timing_tokens(model)
             if adapter:

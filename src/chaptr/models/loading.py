@@ -35,6 +35,8 @@ def read_model(folder: Path, dtype: torch.dtype = torch.float32) -> AudioLM:
         if report["missing_keys"]:
             raise ValueError(f"it lacks {min(report['missing_keys'])}")
         model: AudioLM = kind.around(network, folder)
+        if not model.tokenize("A"):  # Without its files, transformers makes an empty tokenizer.
+            raise ValueError("it has no tokenizer")
     except _LOADING_ERRORS as error:
         raise InputError(
             f"The model in {folder} does not load ({_first_line(error)}); "

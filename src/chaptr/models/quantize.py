@@ -17,6 +17,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from chaptr.core import progress
+from chaptr.models.shards import shards, write_index
 
 _DECODER_WEIGHT = re.compile(r"language_model\.(model\.)?layers\.\d+\..*_proj\.weight$")
 _SETTINGS = {
@@ -34,33 +35,26 @@ _SETTINGS = {
         "model.multi_modal_projector",
     ],
 }
-INDEX = "model.safetensors.index.json"
 
 
 def quantize(source: Path, target: Path, device: torch.device) -> None:
     """Write the copy into the empty folder `target`."""
-    shards = _shards(source)
-    places: dict[str, str] = {}
-    with progress.step("Quantizing (once)", sum(s.stat().st_size for s in shards)) as advance:
-        for number, shard in enumerate(shards, 1):
-            name = f"model-{number:05}.safetensors"
-            tensors = dict(_converted(shard, device))
-            save_file(tensors, target / name, metadata={"format": "pt"})
-            places |= dict.fromkeys(tensors, name)
-            advance(shard.stat().st_size)
     for file in source.iterdir():
         if file.suffix in (".json", ".txt", ".jinja") and file.is_file():
             shutil.copyfile(file, target / file.name)
     config = json.loads((source / "config.json").read_bytes())
     (target / "config.json").write_text(json.dumps({**config, "quantization_config": _SETTINGS}))
-    (target / INDEX).write_text(json.dumps({"metadata": {}, "weight_map": places}))
-
-
-def _shards(folder: Path) -> list[Path]:
-    if not (folder / INDEX).exists():
-        return [folder / "model.safetensors"]
-    names = json.loads((folder / INDEX).read_bytes())["weight_map"].values()
-    return [folder / name for name in sorted(set(names))]
+    files = shards(source)
+    places: dict[str, str] = {}
+    with progress.step("Quantizing (once)", sum(s.stat().st_size for s in files)) as advance:
+        for number, shard in enumerate(files, 1):
+            name = f"model-{number:05}.safetensors"
+            tensors = dict(_converted(shard, device))
+            save_file(tensors, target / name, metadata={"format": "pt"})
+            shutil.copymode(target / "config.json", target / name)  # It was written as private.
+            places |= dict.fromkeys(tensors, name)
+            advance(shard.stat().st_size)
+    write_index(target, places)
 
 
 def _converted(shard: Path, device: torch.device) -> Iterator[tuple[str, Tensor]]:
