@@ -58,7 +58,7 @@ def test_scattered_failures_are_skipped_and_tried_again(tmp_path, caplog):
     run(stage, work)
     assert "7 is gone" in caplog.text
     assert len(run(stage, work)) == 25 > FAILURES_IN_A_ROW
-    assert stage.finish(ITEMS, lambda: "report") == "report"
+    assert stage.finish(ITEMS, lambda: "report").startswith("report\n25 of 30 failed")
 
 
 def test_a_run_of_failures_stops_the_stage(tmp_path):

@@ -129,6 +129,10 @@ def test_another_runs_folder_is_left_alone(model, clips, warm, tmp_path):
     torch.testing.assert_close(weights_of(folder), weights_of(warm))
 
 
+def test_others_may_read_an_adapter_as_they_may_read_its_settings(warm):
+    assert len({path.stat().st_mode for path in warm.glob("adapter_*")}) == 1
+
+
 @pytest.mark.parametrize("option", [("--rate", "nan"), ("--batch-size", 0), ("--samples", 1)])
 def test_impossible_settings_are_refused(clips, tmp_path, option):
     run = chaptr("train", "grpo", clips, "-o", tmp_path, *option)

@@ -51,8 +51,7 @@ def make_clips(
     def write() -> str:
         report = _write(folder, stage.all_results(), test_share, seed)
         lacking = len(items) - sum(map(bool, stage.results(items).values()))
-        note = f"\n{lacking} of {len(items)} inputs were unreadable or had no usable chapters."
-        return report + note * bool(lacking)
+        return report + f"\n{lacking} of {len(items)} inputs gave no clips." * bool(lacking)
 
     return stage.finish(items, write)
 

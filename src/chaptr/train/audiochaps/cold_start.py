@@ -6,7 +6,7 @@ from pathlib import Path
 from chaptr.core.errors import InputError
 from chaptr.core.options import Options
 from chaptr.evaluate.clipset import Clip, read_clips
-from chaptr.lalm.checkpoint import adapter_manner, find_checkpoint
+from chaptr.lalm.checkpoint import find_manner
 from chaptr.lalm.manner import Manner
 from chaptr.lalm.prompts import boundary_question
 from chaptr.lalm.replies import Verdict, render_reply
@@ -31,7 +31,7 @@ def cold_start(
     """
     clips = read_clips(folder, "train")
     targets = _targets(folder) if reasoning else {clip.audio: "" for clip in clips}
-    before = adapter_manner(options) or find_checkpoint(options).manner
+    before = find_manner(options)
     timed = before.timed and times
     question = boundary_question(reasoning=reasoning, timed=timed)
     manner = replace(before, question=question, timed=timed, thinks=before.thinks or reasoning)

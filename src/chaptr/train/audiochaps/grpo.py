@@ -15,7 +15,7 @@ import torch
 
 from chaptr.core.options import Options
 from chaptr.evaluate.clipset import Clip, read_clips
-from chaptr.lalm.checkpoint import adapter_manner, find_checkpoint
+from chaptr.lalm.checkpoint import find_manner
 from chaptr.models.generation import Prompt
 from chaptr.train.audiochaps.advantages import advantages, divergence, reply_loss
 from chaptr.train.audiochaps.rewards import Reward, reward
@@ -41,7 +41,7 @@ def align(
 ) -> str | None:
     """From `--adapter` if there is one, and else from the base model, which is R1-Zero."""
     clips = read_clips(folder, "train")
-    manner = adapter_manner(options) or find_checkpoint(options).manner
+    manner = find_manner(options)
     policy = Policy(options, manner, training, output)
     objective = GroupObjective(policy, folder, sampling, strict=bool(options.adapter))
     return policy.fit(clips, objective, FIGURES, sampling)

@@ -91,7 +91,7 @@ def write_reasoning(folder: Path, listener: Server, writer: Server) -> str | Non
 
 def read_reasoning(folder: Path) -> dict[str, str]:
     rows = read_rows(folder / FILE_NAME, Reasoning, "chaptr train reasoning")
-    return {row.audio: str(row.target) for row in rows}
+    return {row.audio: row.target for row in rows}
 
 
 def _pseudo(listener: Server, folder: Path, clip: Clip) -> str:
@@ -131,5 +131,5 @@ def _write(folder: Path, results: dict[str, list[str]], clips: int) -> str:
     write_rows(folder / FILE_NAME, rows)
     return (
         f"Reasoning for {len(rows)} of {clips} clips; {len(results) - len(rows)} were dropped as "
-        f"unsupported or leaking the label, and {clips - len(results)} failed."
+        "unsupported or leaking the label."
     )

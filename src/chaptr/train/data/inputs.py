@@ -50,10 +50,10 @@ def outside(folder: Path, items: Iterable[Item]) -> list[Item]:
     return [i for i in items if not (isinstance(i.input, Path) and i.input.resolve().parent == own)]
 
 
-def keep_audio(folder: Path, name: str, blocks: Iterable[Samples]) -> str:
+def keep_audio(folder: Path, name: str, blocks: Iterable[Samples], large: bool = False) -> str:
     """The copy's path relative to `folder`."""
     relative = f"audio/{name}.wav"
     (folder / "audio").mkdir(exist_ok=True)
-    with replacing(folder / relative) as temporary, temporary.open("wb") as file:
+    with replacing(folder / relative, large=large) as temporary, temporary.open("wb") as file:
         write_wav(file, blocks)
     return relative

@@ -75,11 +75,14 @@ class Stage:
                 advance(1)
 
     def finish(self, items: Mapping[str, Item], write: Callable[[], str]) -> str | None:
-        """Call `write` if every item has been tried, as the last process to end finds."""
+        """Call `write` for its report if every item has been tried, as the last process finds."""
         with FileLock(self.records.with_suffix(".lock")):
-            if all(self._record(key, item) for key, item in items.items()):
-                return write()
-        return None
+            records = [self._record(key, item) for key, item in items.items()]
+            if not all(records):
+                return None
+            report, failed = write(), sum("failed" in record for record in records)
+        again = f"\n{failed} of {len(items)} failed and are left out; run again to retry them."
+        return report + again * bool(failed)
 
     def results(self, items: Mapping[str, Item]) -> dict[str, Any]:
         records = {key: self._record(key, items[key]) for key in sorted(items)}
@@ -104,7 +107,7 @@ class Stage:
         try:
             self.remember(key, item, work)
         except ChaptrError as error:
-            self._keep(key, item, {})
+            self._keep(key, item, {"failed": True})
             return error
         return None
 

@@ -11,7 +11,7 @@ from chaptr.core.errors import InputError
 from chaptr.core.options import Options
 from chaptr.evaluate.questions import read_question_file
 from chaptr.lalm import spans
-from chaptr.lalm.checkpoint import adapter_manner, find_checkpoint
+from chaptr.lalm.checkpoint import find_manner
 from chaptr.lalm.manner import Manner
 from chaptr.train.settings import Training
 from chaptr.train.timed.mixture import Excerpt, mix
@@ -63,7 +63,7 @@ def example(folder: Path, excerpt: Excerpt, manner: Manner) -> Example:
 
 
 def _manner(options: Options, markers: Mapping[str, Any], longest: float) -> Manner:
-    before = adapter_manner(options) or find_checkpoint(options).manner
+    before = find_manner(options)
     changes = {**markers, "period": None} if markers.get("period") == 0 else markers
     layout = replace(before.layout, **changes)
     if options.adapter and layout != before.layout:

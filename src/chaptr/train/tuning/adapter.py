@@ -1,13 +1,14 @@
 """LoRA weights on an audio language model: adding, continuing and saving them."""
 
 import hashlib
+import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
 from peft import LoraConfig, get_peft_model
 
+from chaptr.core.scratch import scratch_folder
 from chaptr.lalm.checkpoint import ADAPTER_FILES
 from chaptr.lalm.inputs import add_timing_tokens, timing_ids
 from chaptr.lalm.manner import Manner
@@ -43,7 +44,9 @@ def fingerprint(folder: Path) -> str:
 def save_adapter(adapter: Any, manner: Manner, folder: Path) -> None:
     """The weights arrive last, so that a folder that has them is complete."""
     manner.save(folder)
-    with TemporaryDirectory(dir=folder, prefix=".chaptr-") as temporary:
-        adapter.save_pretrained(temporary, save_embedding_layers=False)
+    config, weights = ADAPTER_FILES
+    with scratch_folder(folder) as scratch:
+        adapter.save_pretrained(str(scratch), save_embedding_layers=False)
+        shutil.copymode(scratch / config, scratch / weights)  # They were written as private.
         for name in ADAPTER_FILES:
-            Path(temporary, name).replace(folder / name)
+            (scratch / name).replace(folder / name)

@@ -8,7 +8,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
-from chaptr.core.errors import ChaptrError, InputError
+from chaptr.core.errors import InputError
 from chaptr.core.files import replacing
 
 
@@ -28,13 +28,8 @@ class Checkpoint:
         tensors = {f"{index}.weight": weight.detach() for index, weight in enumerate(self.weights)}
         for index, moments in self.optimizer.state_dict()["state"].items():
             tensors |= {f"{index}.{name}": moment for name, moment in moments.items()}
-        try:
-            with replacing(self.path) as temporary:
-                save_file(tensors, temporary, {"stamp": self.stamp, "step": str(step)})
-        except SafetensorError as error:
-            raise ChaptrError(
-                f"Could not write {self.path} ({error}); free some space and run again."
-            ) from None
+        with replacing(self.path, large=True) as temporary:
+            save_file(tensors, temporary, {"stamp": self.stamp, "step": str(step)})
 
     def restore(self) -> int:
         """The number of steps already done."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import torch
 from accelerate import Accelerator
+from safetensors import SafetensorError
 
 from chaptr.core import progress
 from chaptr.core.errors import ChaptrError, InputError
@@ -19,6 +20,7 @@ from chaptr.lalm.manner import Manner
 from chaptr.models.devices import pick_device, pick_dtype
 from chaptr.models.generation import Prompt, generate
 from chaptr.models.loading import load_adapter, read_model
+from chaptr.models.placement import is_out_of_memory
 from chaptr.train.settings import Training
 from chaptr.train.tuning.adapter import add_adapter, fingerprint, save_adapter
 from chaptr.train.tuning.loop import CHECKPOINT, Item, Loop, Objective
@@ -56,7 +58,8 @@ class Policy:
             self.adapter = load_adapter(self.model, earlier, trainable=True)
         else:
             self.adapter = add_adapter(self.model, manner, training)
-        self.model.to(device).train()
+        with _explaining_limits(output):
+            self.model.to(device).train()
         if device.type != "cpu":
             self.model.network.activation_checkpointing_enable({"use_reentrant": False})
         self.groups = self._weight_groups()
@@ -105,16 +108,11 @@ class Policy:
     ) -> str | None:
         """Train, save the adapter and report, the last two in the main process alone."""
         loop = Loop(self.accelerator, self.groups, items, objective, self.training, figures)
-        try:
-            loop.run("Training", self.output, (self.origin, self.manner, settings))
-        except torch.OutOfMemoryError:
-            raise ChaptrError(
-                "The GPU ran out of memory; lower --micro-batch, --samples, --max-tokens or "
-                "--minutes, and keep --quantize."
-            ) from None
         is_main = self.accelerator.is_main_process
-        if is_main:
-            save_adapter(self.adapter, self.manner, self.output)
+        with _explaining_limits(self.output):
+            loop.run("Training", self.output, (self.origin, self.manner, settings))
+            if is_main:
+                save_adapter(self.adapter, self.manner, self.output)
         self.accelerator.end_training()
         report = f"Trained for {loop.steps} steps. Use it with --adapter {self.output}"
         return report if is_main else None
@@ -130,3 +128,20 @@ class Policy:
             weight.requires_grad_(self.training.encoder_rate > 0)
         groups = (decoder, self.training.rate), (encoder, self.training.encoder_rate)
         return [(weights, rate) for weights, rate in groups if weights and rate]
+
+
+@contextmanager
+def _explaining_limits(output: Path) -> Iterator[None]:
+    try:
+        yield
+    except SafetensorError as error:
+        raise ChaptrError(
+            f"Could not write to {output} ({error}); free some space and run again."
+        ) from error
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        raise ChaptrError(
+            "Training ran out of memory; lower --micro-batch, --samples, --max-tokens or "
+            "--minutes, and keep --quantize."
+        ) from error
