@@ -1,5 +1,6 @@
 import json
 import subprocess
+from dataclasses import replace
 from itertools import pairwise
 from types import SimpleNamespace
 
@@ -43,7 +44,11 @@ def heard(audio):
 
 def hearing(beep, reply, max_seconds):
     listener = SimpleNamespace(
-        key="test", layout=MarkerLayout(2, "seconds"), max_seconds=max_seconds, reply=reply
+        key="test",
+        layout=MarkerLayout(2, "seconds"),
+        max_seconds=max_seconds,
+        reply=reply,
+        repeats_itself=True,
     )
     return Hearing(listener, open_recording(beep), 60, Cache(enabled=False))
 
@@ -81,6 +86,32 @@ def test_the_cut_between_parts_starts_no_topic(beep):
     )
 
 
+@pytest.mark.parametrize(
+    ("reply", "count"),
+    [
+        ("There is no applause between 00:00 and 01:00.", 0),
+        ("No applause occurs in the first 30 seconds.", 0),
+        ("I don't hear it from 0s to 20s.\n25s - 30s", 1),
+        ("25s - 30s She says that there is no time.", 1),
+    ],
+)
+def test_an_interval_in_a_denial_is_no_match(beep, reply, count):
+    timed = hearing(beep, lambda *_: reply, 60).locate("applause")
+    assert (len(timed.spans), timed.warnings) == (count, ())
+
+
+def test_a_summary_that_stops_early_says_so(beep):
+    long = replace(hearing(beep, lambda *_: "0s - 100s Tone: It starts.", 600), duration=400)
+    assert long.summarize().warnings == ("The model gave no summary from 01:40 to 06:40.",)
+
+
+def test_a_named_llm_is_not_passed_over_for_the_gpu(beep, inputs, monkeypatch):
+    monkeypatch.setattr("chaptr.answers.material.choose_engine", lambda *a, **k: "lalm")
+    with chat_server(lambda request: "An alarm is tested.") as server:
+        run = chaptr("describe", beep, "0-60", *inputs, "--llm", server.url)
+    assert json.loads(run.out)["text"] == "An alarm is tested."
+
+
 def test_a_served_model_hears_the_whole_recording_once(beep, inputs):
     with chat_server(lambda r: render_spans(heard(r.audio), "clock"), GIGACHAT) as server:
 
@@ -104,6 +135,8 @@ def test_an_unreadable_reply_is_not_passed_off_as_no_answer(beep, inputs):
     with chat_server(lambda request: "Somewhere in the middle.", GIGACHAT) as server:
         found = chaptr("find", beep, "a tone", *inputs, "--server", server.url, "--strict")
         asked = chaptr("ask", beep, "When?", *inputs, "--server", server.url)
+        server.respond = lambda request: "00:00:24 - 00:00:38"
+        assert "24" in chaptr("find", beep, "a tone", *inputs, "--server", server.url).out
     assert (found.code, json.loads(found.out)["matches"]) == (3, [])
     assert (asked.code, asked.out) == (1, "")
     assert all("no readable time" in run.err for run in (found, asked))

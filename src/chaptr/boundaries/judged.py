@@ -12,10 +12,10 @@ from chaptr.core.evidence import Evidence
 from chaptr.core.options import Options
 from chaptr.core.scores import Scores
 from chaptr.formats import one_line
-from chaptr.lalm import timed
 from chaptr.lalm.decoders import Judgment, decode_runs, decode_votes
 from chaptr.lalm.drafts import Brief, draft_titles
 from chaptr.lalm.listener import open_listener
+from chaptr.lalm.timed import Hearing
 from chaptr.lalm.verdicts import Inquiry
 from chaptr.lalm.windows import Window, slide
 from chaptr.media.recording import Recording
@@ -103,9 +103,8 @@ class Judge:
 
     def _summarized(self) -> Judged:
         inquiry = self._inquiry
-        summary = timed.summarize(
-            inquiry.listener, inquiry.recording, self._evidence.duration, inquiry.cache
-        )
+        duration = self._evidence.duration
+        summary = Hearing(inquiry.listener, inquiry.recording, duration, inquiry.cache).summarize()
         # The first part is the first chapter, wherever the model lets it begin.
         starts = [0.0, *(span.start for span in summary.spans[1:])]
         parts = list(zip(starts, summary.spans, strict=False))

@@ -34,6 +34,11 @@ _BULLET = re.compile(r"^(?:[-*•#>]+ |\d{1,3}[.)] )+")
 _REFUSAL = re.compile(
     r"\b(?:none|no|not|never|nothing|nowhere|cannot)\b|n['’]t\b|\bнет?\b", re.IGNORECASE
 )
+_DENIAL = re.compile(
+    r"^\W*no(?:ne)?\b|\bthere(?: is| are| was|['’]s) no\b"
+    r"|(?:\bnot|n['’]t|\bnever) (?:any|occur|appear|happen|hear|mention|contain|present|discuss)",
+    re.IGNORECASE,
+)
 _DECORATION = " *_#:|-–—,;"
 
 
@@ -121,6 +126,14 @@ def parse_spans(reply: str, duration: float) -> Timed:
             spans.append(Span(min(seconds), min(max(seconds), duration), _trimmed(words)))
     spans.sort(key=lambda span: (span.start, span.end))
     return Timed(tuple(spans), tuple(warnings))
+
+
+def without_denials(reply: str) -> str:
+    """A line like "There is no applause from 0:00 to 9:00" names an interval, but no match."""
+    lines = reply.splitlines()
+    leads = (re.split(r"\d", line, maxsplit=1)[0] for line in lines)
+    kept = [line for line, lead in zip(lines, leads, strict=True) if not _DENIAL.search(lead)]
+    return reply if len(kept) == len(lines) else "\n".join(kept) or NOTHING
 
 
 def with_title(span: Span) -> Span:

@@ -102,11 +102,8 @@ class Inquiry:
                 for batch in ask([items[index] for index in missing]):
                     new = {next(places): answer for answer in batch}
                     answers |= new
-                    # A server's nonsense may pass; a local model would only repeat its own.
-                    local = not self.listener.is_remote
-                    journal.add(
-                        {i: answer for i, answer in new.items() if local or is_usable(answer)}
-                    )
+                    keep_all = self.listener.repeats_itself
+                    journal.add({i: said for i, said in new.items() if keep_all or is_usable(said)})
                     forecast.advance(len(batch))
                     advance(len(batch))
         return [answers[index] for index in range(len(items))]
