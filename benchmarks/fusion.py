@@ -21,6 +21,7 @@ from chaptr.boundaries.select import select_starts
 from chaptr.core.evidence import Evidence
 from chaptr.core.options import Options
 from chaptr.core.scores import Scores
+from chaptr.core.style import Style
 from chaptr.evaluate.bootstrap import bootstrap
 from chaptr.evaluate.boundaries import score_boundaries
 from chaptr.lalm.decoders import decode_runs, decode_votes
@@ -81,7 +82,7 @@ def compact_scores(episode: Episode) -> Scores:
 
     vectors = embed([sentence.text for sentence in episode.sentences], episode.language)
     evidence = Evidence("", episode.duration, episode.language, (), episode.sentences, vectors)
-    return score(evidence, Options(cache=False))
+    return score(evidence, Style(), Options(cache=False))
 
 
 def loudest(case: Case, events: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

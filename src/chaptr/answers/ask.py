@@ -9,6 +9,7 @@ from chaptr.answers.passages import retrieve
 from chaptr.answers.results import Answer, Quote
 from chaptr.core.errors import ChaptrError
 from chaptr.core.options import Options
+from chaptr.core.style import Style
 from chaptr.core.transcript import Sentence, sentence_range
 from chaptr.models.embedder import embed
 
@@ -85,9 +86,10 @@ def _read(material: Material, question: str) -> Answer:
 
 def _topics(material: Material) -> Answer:
     """No one passage says what all of the recording is about, but its parts' titles do."""
-    from chaptr.answers.summarize import outline
+    from chaptr.answers.summarize import titled_spans
+    from chaptr.boundaries.request import Request
 
-    spans, warnings = outline(material)
+    spans, warnings = titled_spans(material, Request(material.options), Style())
     support = tuple(Quote(span.start, span.end, span.title) for span in spans)
     return Answer("; ".join(span.title for span in spans), support, warnings)
 

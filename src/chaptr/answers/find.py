@@ -12,6 +12,7 @@ from chaptr.answers.results import Found, Match
 from chaptr.answers.terms import plain_words
 from chaptr.core.evidence import Evidence
 from chaptr.core.options import Options
+from chaptr.core.style import Style
 from chaptr.models.embedder import embed
 
 if TYPE_CHECKING:
@@ -65,7 +66,8 @@ class Finder:
         from chaptr.boundaries.compact import score
 
         evidence = self.evidence
-        starts = start_probabilities(evidence.sentences, score(evidence, self.options))
+        scores = score(evidence, Style(), self.options)
+        starts = start_probabilities(evidence.sentences, scores)
         return TopicIndex(evidence.sentences, evidence.embeddings, starts, evidence.language)
 
     def _in_passing(self, mentions: list[Match], topics: list[Match]) -> list[Match]:

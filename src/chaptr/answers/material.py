@@ -44,9 +44,9 @@ class Material:
 
 @contextmanager
 def open_material(input: str | Path, options: Options, listen: bool = True) -> Iterator[Material]:
-    """Without `listen`, the lalm engine is used only if the options ask for it."""
+    """With `--llm` or without `listen`, the lalm engine is used only if the options ask for it."""
     writer = _writer(options)
-    listen = listen or options.engine == "lalm" or options.names_lalm
+    listen = (listen and not writer) or options.engine == "lalm" or options.names_lalm
     with open_source(input, options) as source:
         engine = listen and choose_engine(options, has_audio=source.recording is not None)
         evidence = gather(source, options)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from chaptr.answers import readers
 from chaptr.answers.passages import Passage
 from chaptr.answers.results import Answer, Quote
 from chaptr.core.transcript import Sentence, join_words
-from chaptr.models import readers
 
 # The thresholds are logits. They lean towards "does not say" over an answer that is none.
 MIN_BEARING = 1.0

@@ -5,14 +5,14 @@ in linear time.
 """
 
 from functools import cache
-from importlib.resources import files
 
 import torch
-from safetensors.torch import load
+from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
 from chaptr.answers.features import FEATURES
+from chaptr.models.hub import SHIPPED
 
 WIDTH = 32
 DILATIONS = ((1, 2, 4, 8), (16, 32, 4, 1))
@@ -68,5 +68,5 @@ def ending_at(first: Tensor, last: Tensor) -> Tensor:
 @cache
 def shipped_model() -> SpanModel:
     model = SpanModel()
-    model.load_state_dict(load((files("chaptr") / "weights" / "search.safetensors").read_bytes()))
+    model.load_state_dict(load_file(SHIPPED / "search.safetensors"))
     return model.eval()

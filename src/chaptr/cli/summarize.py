@@ -1,19 +1,25 @@
 """chaptr summarize"""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from chaptr.cli import terminal
-from chaptr.cli.options import JOB, Input, Strict, takes
+from chaptr.cli.options import JOB, Input, Strict, main_option, takes
 from chaptr.core.options import Options
 
 
-@takes(*JOB, without=("decoder", "keep"))
+@takes(*JOB, without=("at", "decoder", "keep"))
 def command(
     input: Input,
     *,
     options: Options,
+    at: Annotated[
+        Path | None,
+        main_option("Chapters", "--at FILE", "Keep these starts, and the titles that they have."),
+    ] = None,
     format: Annotated[
         Literal["markdown", "json"],
         typer.Option(
@@ -27,7 +33,7 @@ def command(
     from chaptr.answers.summarize import summarize
 
     with terminal.may_ask():
-        summary = summarize(input, options)
+        summary = summarize(input, replace(options, at=at))
     if format == "json":
         terminal.emit_json(render.as_json(summary))
     else:

@@ -2,21 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from chaptr.answers.hub import MULTILINGUAL_RANKER, RANKER, READER
 from chaptr.models.bert import Bert
 from chaptr.models.devices import pick_device
 from chaptr.models.hub import HubModel
+from chaptr.models.loaded import kept
 
-RANKER = HubModel("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a")
-MULTILINGUAL_RANKER = HubModel(
-    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", "1427fd652930e4ba29e8149678df786c240d8825"
-)
-READER = HubModel("deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850dba68c997dbf")
 MAX_TOKENS = 320
 MAX_ANSWER_TOKENS = 50
 # RoBERTa numbers its positions from after the padding token's id.
@@ -74,7 +70,7 @@ def _head(model: Bert, name: str, states: Tensor) -> Tensor:
     return functional.linear(states, weight.float(), bias.float())
 
 
-@lru_cache(maxsize=2)
+@kept(2)
 def _load(name: HubModel, device: str | None) -> Bert:
     model = Bert(name, pick_device(device), MAX_TOKENS)
     if name != RANKER:
