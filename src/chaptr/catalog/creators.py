@@ -13,10 +13,9 @@ from chaptr.catalog.opening import is_speech, local_copy
 from chaptr.core.chapters import Result
 from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.options import Options
+from chaptr.core.scratch import scratch_folder
 from chaptr.media.chapters import read_embedded
 from chaptr.media.download import downloaded
-from chaptr.media.probe import probe
-from chaptr.media.scratch import scratch_folder
 from chaptr.media.web import client
 
 # One time in a description is a remark, not a list.
@@ -65,7 +64,7 @@ def _from_file(place: Place, options: Options) -> Result | None:
 
 
 def _from_tags(path: Path) -> Result | None:
-    return None if formats.is_text(path) else read_embedded(path, probe(path))
+    return None if formats.is_text(path) else read_embedded(path)
 
 
 def _from_download(url: str, options: Options) -> Result | None:

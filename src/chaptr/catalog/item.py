@@ -7,7 +7,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from chaptr.media.web import is_url, public
+from chaptr.media.addresses import is_url, public
 
 Place = Path | str
 

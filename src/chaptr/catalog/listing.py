@@ -14,9 +14,8 @@ from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.limits import MAX_TEXT_BYTES
 from chaptr.core.options import Options
 from chaptr.formats.text import located
+from chaptr.media.addresses import STDIN, is_url
 from chaptr.media.probe import require_file
-from chaptr.media.source import STDIN
-from chaptr.media.web import is_url
 
 _PLAYLIST_SUFFIXES = (".m3u", ".m3u8")
 

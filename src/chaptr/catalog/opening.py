@@ -9,10 +9,10 @@ from chaptr import formats
 from chaptr.catalog.item import Item, Place, shown
 from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.options import Options
+from chaptr.core.scratch import scratch_folder
 from chaptr.core.times import format_time
 from chaptr.core.transcript import Transcript
 from chaptr.media.download import downloaded
-from chaptr.media.scratch import scratch_folder
 from chaptr.media.source import known_as, misfit, open_source
 from chaptr.media.stamps import Stamp
 from chaptr.media.web import fetch

@@ -10,8 +10,9 @@ from chaptr.catalog.item import Item, id_of, name_for, unusable
 from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.options import Options
 from chaptr.formats.text import located
+from chaptr.media.addresses import is_url, public
 from chaptr.media.download import title_of
-from chaptr.media.web import client, is_url, public, read_document
+from chaptr.media.web import client, read_document
 
 # A channel holds tabs, which hold videos.
 _MAX_DEPTH = 3

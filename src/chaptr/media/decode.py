@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chaptr.media.ffmpeg import SAMPLE_RATE, decode_command
+from chaptr.core.wav import SAMPLE_RATE
+from chaptr.media.ffmpeg import Input, decode_command
 from chaptr.media.probe import Track
 from chaptr.media.process import Child, running
 
@@ -47,16 +47,26 @@ class TrackReader:
 
 @contextmanager
 def decoding(
-    path: Path, tracks: Sequence[Track], start: float = 0, end: float | None = None
+    input: Input,
+    tracks: Sequence[Track],
+    start: float = 0,
+    length: float | None = None,
+    *,
+    may_seek: bool = True,
 ) -> Iterator[list[TrackReader]]:
     with ExitStack() as children:
         readers = []
         for track in tracks:
             silence = max(0.0, track.offset - start)
-            length = None if end is None else end - start
-            seek = 0 if silence else start
             command = decode_command(
-                path, track.stream, track.channels, timed=track.timed, start=seek, length=length
+                input,
+                track.stream,
+                track.channels,
+                SAMPLE_RATE,
+                timed=track.timed,
+                seek=start if may_seek and not silence else 0,
+                skip=0 if may_seek else max(0.0, start - track.offset),
+                length=length,
             )
             readers.append(TrackReader(track, children.enter_context(running(command)), silence))
         yield readers

@@ -15,10 +15,11 @@ from chaptr.core.cache import Cache, Entry, cap_bytes, key_of
 from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.files import replacing
 from chaptr.core.options import Options
+from chaptr.core.scratch import scratch_folder
+from chaptr.media.addresses import public
 from chaptr.media.recording import check_length
-from chaptr.media.scratch import scratch_folder
 from chaptr.media.stamps import Stamp, digest, is_current, stamp_of
-from chaptr.media.web import UnreachableError, client, public
+from chaptr.media.web import UnreachableError, client
 
 log = logging.getLogger(__name__)
 

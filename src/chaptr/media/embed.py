@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,17 +13,16 @@ from chaptr import formats
 from chaptr.core import progress
 from chaptr.core.chapters import Result
 from chaptr.core.errors import ChaptrError, InputError
+from chaptr.core.scratch import scratch_folder
 from chaptr.core.times import milliseconds
 from chaptr.media import damage
+from chaptr.media.addresses import STDIN, is_url
 from chaptr.media.chapters import is_chapter_track, playing_time, stored_chapters
 from chaptr.media.containers.fitting import fit, marks_of
 from chaptr.media.containers.marks import MalformedError, Mark, StreamedError
 from chaptr.media.containers.table import CONTAINERS, NAMES
 from chaptr.media.probe import Probe, probe, tag
 from chaptr.media.reindex import reindex
-from chaptr.media.scratch import scratch_folder
-from chaptr.media.source import STDIN
-from chaptr.media.web import is_url
 
 
 class AlreadyChapteredError(InputError):
@@ -35,31 +35,30 @@ def check_embeddable(
     """Refuse now what `embed_chapters` would refuse, before anything slow has run."""
     header = _accept(media, output, force)
     if result:
-        _fit(Path(media), header, result)
+        _fit(header, result)
 
 
 def embed_chapters(
     media: str | Path, result: Result, output: Path | None = None, force: bool = False
 ) -> tuple[str, ...]:
     """Rewrite `media`, or write a copy to `output`. Returns warnings about what had to change."""
-    header = _accept(media, output, force)
     path = Path(media)
     before = _version(path)
-    fitted = _fit(path, header, result)
+    header = _accept(media, output, force)
+    fitted = _fit(header, result)
     target = (output or path).resolve()
-    try:
-        with progress.step("Embedding chapters"), scratch_folder(target.parent) as folder:
-            staged = folder / "chaptered"
-            marks = _write(path, header, staged, fitted)
-            _verify(staged, header, marks)
-            if _version(path) != before:
-                raise ChaptrError(f"{path} changed meanwhile; wait until it is finished.")
-            _inherit(staged, target)
-            staged.replace(target)
-    except (OSError, MutagenError, MalformedError, StreamedError) as error:
-        raise _failure(path, target, error) from error
-    claimed = header.duration if header.container == "mp3" else None
-    return (*fitted.warnings, *damage.assess(target, header, claimed, fitted.duration or 0))
+    with (
+        _explained(path, target),
+        progress.step("Embedding chapters"),
+        scratch_folder(target.parent) as folder,
+    ):
+        staged = folder / "chaptered"
+        _verify(staged, header, _write(header, staged, fitted))
+        _inherit(staged, target)
+        if _version(path) != before:
+            raise ChaptrError(f"{path} changed meanwhile; wait until it is finished.")
+        staged.replace(target)
+    return fitted.warnings
 
 
 def _accept(media: str | Path, output: Path | None, force: bool) -> Probe:
@@ -73,7 +72,9 @@ def _accept(media: str | Path, output: Path | None, force: bool) -> Probe:
         raise InputError(
             f"{path} is {header.container.upper()}, which cannot hold chapters; export as {NAMES}."
         )
-    if not force and (header.chapters or stored_chapters(path, header)):
+    with _explained(path, path), suppress(StreamedError):
+        CONTAINERS[header.container].check(path)
+    if not force and (header.chapters or stored_chapters(header)):
         raise AlreadyChapteredError(f"{path} already has chapters; replace them with --force.")
     suffixes = [*CONTAINERS[header.container].suffixes.split(), path.suffix.lower()]
     if output and output.suffix.lower() not in suffixes:
@@ -87,31 +88,34 @@ def _check_room(path: Path, target: Path) -> None:
         raise InputError(f"{target} is not a regular file; give -o a file's name.")
     if not (target.parent.is_dir() and os.access(target.parent, os.W_OK)):
         raise InputError(f"Cannot write in {target.parent}; check that folder, or choose another.")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise InputError(f"{target} is read-only; change its permissions, or write a copy with -o.")
     if shutil.disk_usage(target.parent).free < path.stat().st_size:
         raise ChaptrError(f"{target.parent} has no room for a copy of {path}; free some space.")
 
 
-def _fit(path: Path, header: Probe, result: Result) -> Result:
-    duration = playing_time(path, header)
+def _fit(header: Probe, result: Result) -> Result:
+    duration, damaged = playing_time(header)
     if not duration:
-        raise InputError(f"{path} holds nothing to play; export or copy it again.")
-    return fit(result, CONTAINERS[header.container], duration)
+        raise InputError(f"{header.path} holds nothing to play; export or copy it again.")
+    fitted = fit(result, CONTAINERS[header.container], duration)
+    about_file = damaged or damage.seek_warnings(header, duration)
+    return replace(fitted, warnings=(*fitted.warnings, *about_file))
 
 
-def _write(path: Path, header: Probe, staged: Path, fitted: Result) -> list[Mark]:
+def _write(header: Probe, staged: Path, fitted: Result) -> list[Mark]:
     try:
-        return _write_indexed(path, header, staged, fitted)
+        return _write_indexed(header, staged, fitted)
     except StreamedError:
-        indexed = staged.with_name("indexed")
-        return _write_indexed(indexed, reindex(path, header, indexed), staged, fitted)
+        return _write_indexed(reindex(header, staged.with_name("indexed")), staged, fitted)
 
 
-def _write_indexed(path: Path, header: Probe, staged: Path, fitted: Result) -> list[Mark]:
+def _write_indexed(header: Probe, staged: Path, fitted: Result) -> list[Mark]:
     container = CONTAINERS[header.container]
     marks = marks_of(fitted, header.origin)
     if container.starts_at_zero:
         marks[0] = replace(marks[0], start=0)
-    container.write(path, staged, marks)
+    container.write(header.path, staged, marks)
     return marks
 
 
@@ -136,21 +140,34 @@ def _contents(header: Probe) -> list[tuple[object, ...]]:
     ]
 
 
-def _version(path: Path) -> tuple[int, int]:
-    stat = path.stat()
-    return stat.st_size, stat.st_mtime_ns
+def _version(path: Path) -> tuple[int, ...]:
+    with suppress(OSError):
+        stat = path.stat()
+        return stat.st_ino, stat.st_size, stat.st_mtime_ns
+    return ()
 
 
 def _inherit(staged: Path, target: Path) -> None:
     """Take over the owner, permissions and extended attributes of the file being replaced."""
     if not target.exists():
         return
+    # Otherwise a power cut just after the rename could leave neither file.
+    with staged.open("r+b") as file:
+        os.fsync(file.fileno())
     if hasattr(os, "chown"):
         with suppress(OSError):
             os.chown(staged, -1, target.stat().st_gid)
             os.chown(staged, target.stat().st_uid, -1)
     shutil.copystat(target, staged)
     os.utime(staged)
+
+
+@contextmanager
+def _explained(path: Path, target: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, MutagenError, MalformedError, StreamedError) as error:
+        raise _failure(path, target, error) from error
 
 
 def _failure(path: Path, target: Path, error: Exception) -> ChaptrError:

@@ -1,16 +1,19 @@
 """Every ffmpeg and ffprobe command line that chaptr runs."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import ffmpeg
 
+from chaptr.core.limits import MAX_AUDIO_SECONDS
 from chaptr.media.process import run
+from chaptr.media.sizes import wav_outruns_its_header
 
-SAMPLE_RATE = 16_000
-
+# Trying these first spares most runs a start of ffmpeg to list the others.
+COMMON_FORMATS = "aac,aiff,flac,matroska,mov,mp3,mpegts,ogg,wav"
 # These demuxers open whatever files, devices or addresses their input names, and ffmpeg picks
 # them by content, so an "episode.mp3" from a feed could be one.
 _INDIRECT_FORMATS = frozenset(
@@ -19,49 +22,89 @@ _INDIRECT_FORMATS = frozenset(
 )
 
 
-def probe_command(path: Path) -> list[str]:
-    """Prints streams, chapters and container as JSON. Each line of the log names its level."""
-    guards = [word for name, value in _guards().items() for word in (f"-{name}", value)]
-    sections = ["-show_format", "-show_streams", "-show_chapters"]
-    return ["ffprobe", "-v", "repeat+level+warning", *guards, *sections, "-of", "json", _url(path)]
+@dataclass(frozen=True)
+class Input:
+    """A file, and the only demuxers that may read it, separated by commas."""
+
+    path: Path
+    formats: str
+
+    def options(self) -> dict[str, str]:
+        options = {"protocol_whitelist": "file", "format_whitelist": self.formats}
+        if self.formats == "wav" and wav_outruns_its_header(self.path):
+            options["ignore_length"] = "1"
+        return options
+
+    def open(self, **options: object) -> Any:
+        return ffmpeg.input(_url(self.path), **self.options(), **options)
 
 
-def scan_command(path: Path, streams: Sequence[int]) -> list[str]:
-    """Prints a hash of each stream's packets, and their length, without decoding them."""
-    source = _input(path)
+@cache
+def direct_formats() -> str:
+    """Every demuxer that keeps to the one file it was given."""
+    table = run(["ffmpeg", "-v", "error", "-demuxers"]).output.rpartition("--")[2]
+    rows = [line.split() for line in table.splitlines() if line.strip()]
+    # Newer versions mark devices with a second flag, "d".
+    return ",".join(row[1] for row in rows if row[1] != "d" and row[1] not in _INDIRECT_FORMATS)
+
+
+def probe_command(input: Input) -> list[str]:
+    """Prints streams, chapters and container as JSON."""
+    guards = [word for name, value in input.options().items() for word in (f"-{name}", value)]
+    sections = ["-show_format", "-show_streams", "-show_chapters", "-of", "json"]
+    return ["ffprobe", "-v", "repeat+warning", *guards, *sections, _url(input.path)]
+
+
+def scan_command(input: Input, streams: Sequence[int]) -> list[str]:
+    """Prints a hash of each stream's packets, and their length, up to just past the limit."""
+    source = input.open()
     output = ffmpeg.output(
         *(source[str(index)] for index in streams),
         "pipe:1",
         format="streamhash",
         hash="murmur3",
         c="copy",
+        t=MAX_AUDIO_SECONDS + 60,
     )
     return _command(output, "-progress", "pipe:1")
 
 
 def decode_command(
-    path: Path, stream: int, channels: int, *, timed: bool, start: float, length: float | None
+    input: Input,
+    stream: int,
+    channels: int,
+    rate: int,
+    *,
+    timed: bool,
+    seek: float,
+    skip: float,
+    length: float | None,
 ) -> list[str]:
-    """Prints float samples of one audio stream: mono as it is, anything wider as two channels."""
-    seek = {"ss": f"{start:.4f}"} if start else {}
-    limit = {} if length is None else {"t": f"{length:.4f}"}
+    """Prints float samples of one audio stream: mono as it is, anything wider as two channels.
+
+    ffmpeg jumps to `seek`, and from there decodes and drops `skip` seconds.
+    """
+    span = {"ss": f"{seek:.4f}"} if seek else {}
     # `async` fills holes in a `timed` stream with silence, so that later times stay right.
-    filters = [*_fold(channels), f"aresample={SAMPLE_RATE}:async={timed:d}"]
-    output = _input(path, threads=1, **seek, **limit)[str(stream)].output(
+    filters = [*_fold(channels), f"aresample={rate}:async={timed:d}"]
+    if length is not None:
+        first, last = round(skip * rate), round((skip + length) * rate)
+        filters.append(f"atrim=start_sample={first}:end_sample={last}")
+    output = input.open(threads=1, **span)[str(stream)].output(
         "pipe:1",
         format="f32le",
         af=",".join(filters),
         ac=min(channels, 2),
-        ar=SAMPLE_RATE,
+        ar=rate,
         # Otherwise each frame of a few hundred samples wakes the reader.
         flush_packets=0,
     )
     return _command(output, "-filter_threads", "1")
 
 
-def remux_command(path: Path, streams: Sequence[int], muxer: str, target: Path) -> list[str]:
+def remux_command(input: Input, streams: Sequence[int], muxer: str, target: Path) -> list[str]:
     """Copies streams, without the chapters, into a file that has an index."""
-    source = _input(path)
+    source = input.open()
     output = ffmpeg.output(
         *(source[str(index)] for index in streams),
         _url(target),
@@ -88,19 +131,5 @@ def _url(path: Path) -> str:
     return f"file:{path.absolute()}"
 
 
-def _input(path: Path, **options: object) -> Any:
-    return ffmpeg.input(_url(path), **_guards(), **options)
-
-
 def _command(output: Any, *options: str) -> list[str]:
-    return ["ffmpeg", "-nostdin", "-v", "repeat+level+error", *options, *output.get_args()]
-
-
-@cache
-def _guards() -> dict[str, str]:
-    """Input options that keep ffmpeg to the one file it was given."""
-    table = run(["ffmpeg", "-v", "error", "-demuxers"]).output.rpartition("--")[2]
-    rows = [line.split() for line in table.splitlines() if line.strip()]
-    # Newer versions mark devices with a second flag, "d".
-    names = [row[1] for row in rows if row[1] != "d" and row[1] not in _INDIRECT_FORMATS]
-    return {"protocol_whitelist": "file", "format_whitelist": ",".join(names)}
+    return ["ffmpeg", "-nostdin", "-v", "repeat+error", *options, *output.get_args()]

@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from chaptr.core.errors import InputError
-from chaptr.media.ffmpeg import probe_command, scan_command
-from chaptr.media.process import run
+from chaptr.media.ffmpeg import COMMON_FORMATS, Input, direct_formats, probe_command, scan_command
+from chaptr.media.process import Finished, run
 
 Fields = dict[str, Any]
+
+# Audible's and Apple's names for encrypted audio.
+_PROTECTED_CODECS = ("aavd", "drms", "enca")
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,9 @@ class Track:
 
 @dataclass(frozen=True)
 class Probe:
-    """ffprobe's own sections, and the lines it logged."""
+    """ffprobe's own sections about a file, and the lines it logged."""
 
+    path: Path
     format: Fields
     streams: list[Fields]
     chapters: list[Fields]
@@ -44,6 +48,14 @@ class Probe:
     def container(self) -> str:
         """The demuxer's first name, such as mp3, mov, matroska, ogg or flac."""
         return str(self.format["format_name"]).partition(",")[0]
+
+    @property
+    def input(self) -> Input:
+        return Input(self.path, self.container)
+
+    @property
+    def is_protected(self) -> bool:
+        return any(stream.get("codec_tag_string") in _PROTECTED_CODECS for stream in self.audio)
 
     @property
     def duration(self) -> float | None:
@@ -79,7 +91,8 @@ class Probe:
                 channels=stream.get("channels", 0) if "sample_fmt" in stream else 0,
                 sample_rate=int(stream.get("sample_rate", 0)),
                 offset=max(0.0, (_seconds(stream, "start_time") or 0.0) - zero),
-                length=_seconds(stream, "duration"),
+                # An Ogg claims no length: this is only the time on its last page.
+                length=None if self.container == "ogg" else _seconds(stream, "duration"),
                 timed=self.container not in ("mp3", "aac"),
             )
             for stream in self.audio
@@ -88,8 +101,10 @@ class Probe:
 
 def probe(path: Path) -> Probe:
     require_file(path)
-    finished = run(probe_command(path))
-    if any("not on whitelist" in line for line in finished.log):
+    finished = run(probe_command(Input(path, COMMON_FORMATS)))
+    if _is_barred(finished):
+        finished = run(probe_command(Input(path, direct_formats())))
+    if _is_barred(finished):
         raise InputError(
             f"{path} is a list of other files or addresses, not media; give the media itself."
         )
@@ -99,17 +114,32 @@ def probe(path: Path) -> Probe:
             "check that it is the right file and was copied whole."
         )
     found = json.loads(finished.output)
-    return Probe(found["format"], found.get("streams", []), found.get("chapters", []), finished.log)
+    streams, chapters = found.get("streams", []), found.get("chapters", [])
+    return Probe(path, found["format"], streams, chapters, finished.log)
 
 
-def scan(path: Path, streams: Sequence[int]) -> tuple[list[str], float | None]:
-    """A hash of each stream's packets, and the time at which they end."""
-    finished = run(scan_command(path, streams))
+def _is_barred(finished: Finished) -> bool:
+    return any("not on whitelist" in line for line in finished.log)
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A hash of each stream's packets, the time at which they end, and ffmpeg's complaints."""
+
+    hashes: list[str]
+    seconds: float | None
+    log: tuple[str, ...]
+
+
+def scan(header: Probe, streams: Sequence[int]) -> Scan:
+    finished = run(scan_command(header.input, streams))
     hashes = re.findall(r"murmur3=([0-9a-f]+)", finished.output)
     if len(hashes) != len(streams):
-        raise InputError(f"{path} cannot be read ({finished.reason}); export or copy it again.")
+        raise InputError(
+            f"{header.path} cannot be read ({finished.reason}); export or copy it again."
+        )
     times = re.findall(r"out_time_us=(\d+)", finished.output)
-    return hashes, int(times[-1]) / 1e6 if times else None
+    return Scan(hashes, int(times[-1]) / 1e6 if times else None, finished.log)
 
 
 def require_file(path: Path) -> None:

@@ -2,11 +2,10 @@
 
 import re
 import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from threading import Thread
 from typing import IO
 
 from chaptr.core.errors import ChaptrError
@@ -16,6 +15,8 @@ INSTALL_FFMPEG = (
 )
 # A damaged file can draw a complaint for every frame.
 _LOG_LINES = 500
+# The component and level that lead a line. ffmpeg and ffprobe name the same component differently.
+_LABELS = re.compile(r"^(\[[^]]*\] )+")
 # Said of timestamps in ffmpeg's own output, which is written all the same.
 _HARMLESS = "non monotonically increasing dts"
 # What ffmpeg exits with after it caught a signal.
@@ -24,60 +25,64 @@ _SIGNALLED = 255
 
 @dataclass(frozen=True)
 class Finished:
+    """`log` has each distinct complaint once."""
+
     ok: bool
     output: str
     log: tuple[str, ...]
 
     @property
     def reason(self) -> str:
-        """The last complaint, without the file name or component that leads it."""
-        last = self.log[-1] if self.log else "no reason given"
-        return last.rpartition(": ")[2].rpartition("] ")[2].rstrip(".")
+        """The last complaint, without the file name that leads it."""
+        return self.log[-1].rpartition(": ")[2].rstrip(".") if self.log else "no reason given"
 
 
-@dataclass(frozen=True)
 class Child:
-    program: str
-    process: subprocess.Popen[bytes]
-    stdout: IO[bytes]
-    stderr: IO[bytes]
+    def __init__(self, program: str, process: subprocess.Popen[bytes]) -> None:
+        assert process.stdout
+        self.stdout: IO[bytes] = process.stdout
+        self._program = program
+        self._process = process
+        self._log: list[str] = []
+        self._listener = Thread(target=self._listen, args=(process.stderr,), daemon=True)
+        self._listener.start()
 
     def finish(self) -> Finished:
         output = self.stdout.read().decode(errors="replace")
-        status = self.process.wait()
+        status = self._process.wait()
         if status < 0 or status == _SIGNALLED:
             raise ChaptrError(
-                f"{self.program} was stopped before it finished (status {status}); "
+                f"{self._program} was stopped before it finished (status {status}); "
                 "check that memory is free and run again."
             )
-        return Finished(status == 0, output, tuple(islice(self._complaints(), _LOG_LINES)))
+        self._listener.join()
+        return Finished(status == 0, output, tuple(self._log))
 
-    def _complaints(self) -> Iterator[str]:
-        self.stderr.seek(0)
-        for raw in self.stderr:
-            line = raw.decode(errors="replace").strip()
-            if line and _HARMLESS not in line:
-                # Memory addresses would make equal complaints differ between runs.
-                yield re.sub(r" @ (0x)?[0-9a-fA-F]+\]", "]", line)
+    def _listen(self, stderr: IO[bytes]) -> None:
+        """Through a pipe, because a file would lose the complaints on a full disk."""
+        with stderr:
+            for raw in stderr:
+                line = _LABELS.sub("", raw.decode(errors="replace")).strip()
+                is_news = len(self._log) < _LOG_LINES and line not in self._log
+                if line and is_news and _HARMLESS not in line:
+                    self._log.append(line)
 
 
 @contextmanager
 def running(command: Sequence[str]) -> Iterator[Child]:
     """A child that is killed when the block ends, however it ends."""
-    with tempfile.TemporaryFile() as stderr:
+    pipe = subprocess.PIPE
+    try:
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe)
+    except FileNotFoundError:
+        raise ChaptrError(f"{command[0]} was not found; {INSTALL_FFMPEG}.") from None
+    assert process.stdout
+    with process.stdout:
         try:
-            process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=stderr
-            )
-        except FileNotFoundError:
-            raise ChaptrError(f"{command[0]} was not found; {INSTALL_FFMPEG}.") from None
-        with process:
-            try:
-                assert process.stdout
-                yield Child(command[0], process, process.stdout, stderr)
-            finally:
-                process.kill()
-                process.wait()
+            yield Child(command[0], process)
+        finally:
+            process.kill()
+            process.wait()
 
 
 def run(command: Sequence[str]) -> Finished:

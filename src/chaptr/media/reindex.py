@@ -10,16 +10,16 @@ from chaptr.media.probe import Fields, Probe, probe, scan, tag
 from chaptr.media.process import run
 
 
-def reindex(source: Path, header: Probe, target: Path) -> Probe:
+def reindex(header: Probe, target: Path) -> Probe:
     """Copy the streams unchanged to `target`, and return its header."""
     streams = [stream["index"] for stream in header.streams if _is_copied(stream, header)]
-    finished = run(remux_command(source, streams, _muxer(source, header), target))
+    finished = run(remux_command(header.input, streams, _muxer(header), target))
     if not finished.ok or set(finished.log) - set(header.log):
         raise MalformedError(f"ffmpeg could not copy it ({finished.reason})")
     if header.container == "mov":
-        mp4.copy_tags(source, target)
+        mp4.copy_tags(header.path, target)
     copy = probe(target)
-    if _hashes(source, header) != _hashes(target, copy):
+    if _hashes(header) != _hashes(copy):
         raise MalformedError("a copy would alter its audio or video")
     return copy
 
@@ -30,13 +30,13 @@ def _is_copied(stream: Fields, header: Probe) -> bool:
     return not (is_cover or is_chapter_track(stream) or stream["codec_tag_string"] == "tmcd")
 
 
-def _hashes(path: Path, header: Probe) -> list[str]:
+def _hashes(header: Probe) -> list[str]:
     playing = [s for s in header.streams if s.get("codec_type") in ("audio", "video")]
-    return scan(path, [s["index"] for s in playing if _is_copied(s, header)])[0]
+    return scan(header, [s["index"] for s in playing if _is_copied(s, header)]).hashes
 
 
-def _muxer(path: Path, header: Probe) -> str:
+def _muxer(header: Probe) -> str:
     if header.container == "mov":
         return "mov" if tag(header.format, "major_brand") == "qt" else "mp4"
-    with path.open("rb") as file:
+    with header.path.open("rb") as file:
         return "webm" if b"webm" in file.read(64) else "matroska"

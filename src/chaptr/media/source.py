@@ -12,14 +12,13 @@ from chaptr import formats
 from chaptr.core.cache import Cache
 from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.options import Options
+from chaptr.core.scratch import scratch_folder
 from chaptr.core.times import format_time
 from chaptr.core.transcript import Transcript
+from chaptr.media.addresses import STDIN, is_url, public
 from chaptr.media.probe import require_file
 from chaptr.media.recording import Recording, open_recording
-from chaptr.media.scratch import scratch_folder
-from chaptr.media.web import is_url, public
 
-STDIN = "-"
 # A last cue may linger after the audio ends, but not for longer than this.
 _OVERRUN_SECONDS = 10.0
 # Closing music is not transcribed. An inserted advert usually lasts 30 seconds.

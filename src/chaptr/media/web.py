@@ -6,21 +6,17 @@ from contextlib import contextmanager
 from io import StringIO
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from chaptr import formats
 from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.limits import MAX_TEXT_BYTES
 from chaptr.core.options import Options
+from chaptr.media.addresses import URL, public
 
 TIMEOUT_SECONDS = 30
 _RETRIES = 2
 # Where a site has no audio alone, a small picture comes with the same sound as a large one.
 _AUDIO_FIRST = "bestaudio/best[height<=480]/worst/best"
-# The parts of a query that name a video or a playlist. Any other may be a key.
-_PUBLIC_PARAMETERS = ("v", "list")
-_URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://[^\s'\"<>]*")
-_TOKEN = re.compile(r"[A-Za-z0-9]{16,}|[0-9a-f-]{36}")
 _COOKIE = re.compile(
     r"(?:#HttpOnly_)?\.?([^\t#]+)\t(TRUE|FALSE)\t([^\t]*\t(?:TRUE|FALSE)\t[\d.]*\t[^\t]*\t[^\t]*)"
 )
@@ -28,23 +24,6 @@ _COOKIE = re.compile(
 
 class UnreachableError(ChaptrError):
     """The server gave no usable answer, though it may later."""
-
-
-def is_url(input: str | Path) -> bool:
-    return isinstance(input, str) and bool(_URL.match(input))
-
-
-def public(url: str) -> str:
-    """An address fit for messages. Private feeds keep keys in the login, the path or the query."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return "an invalid address"
-    folders, _, name = parts.path.rstrip("/").rpartition("/")
-    name = _TOKEN.sub("...", name)
-    query = urlencode([pair for pair in parse_qsl(parts.query) if pair[0] in _PUBLIC_PARAMETERS])
-    host = parts.netloc.rpartition("@")[2]
-    return f"{parts.scheme}://{host}/{'.../' if folders else ''}{name}{'?' if query else ''}{query}"
 
 
 @contextmanager
@@ -57,6 +36,8 @@ def client(url: str, options: Options, *, sites: bool = True, **settings: Any) -
 
     defaults = {
         "logger": _Silence(),
+        # An ffmpeg that yt-dlp starts for a stream would print the address too.
+        "quiet": True,
         "color": "never",
         "cachedir": False,
         "format": _AUDIO_FIRST,
@@ -149,7 +130,7 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 def _reason(error: BaseException) -> str:
     text = getattr(error, "strerror", None) or getattr(error, "orig_msg", None) or str(error)
-    text = _URL.sub(lambda address: public(address[0]), text.removeprefix("ERROR: "))
+    text = URL.sub(lambda address: public(address[0]), text.removeprefix("ERROR: "))
     # Libraries also quote the path and query without the host.
     text = re.sub(r"(?<!\S)['\"]?/\S*|\?\S+=\S*", "", text)
     return formats.one_line(text)[:200].rstrip(".") or type(error).__name__

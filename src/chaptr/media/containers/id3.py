@@ -9,10 +9,9 @@ from mutagen import id3
 
 from chaptr.core.chapters import Chapter
 from chaptr.media.containers.marks import Mark, copy_range
+from chaptr.media.mpeg import ID3_HEADER_BYTES, id3_size, synchsafe
 
 _CHAPTER_FRAMES = {"CHAP": id3.CHAP, "CTOC": id3.CTOC}
-_HEADER_BYTES = 10
-_HAS_FOOTER = 0x10
 # A CTOC counts its entries in one byte.
 _MAX_ENTRIES = 255
 # The media type of a picture frame that holds an address.
@@ -25,13 +24,23 @@ def read(path: Path) -> list[Chapter]:
     return [_chapter(frame) for frame in _load(path).getall("CHAP")]
 
 
+def has_pictures(path: Path) -> bool:
+    """Whether a chapter holds a picture itself, and not its address."""
+    pictures = (p for frame in _load(path).getall("CHAP") for p in frame.sub_frames.getall("APIC"))
+    return any(picture.mime != _LINKED_PICTURE for picture in pictures)
+
+
+def check(path: Path) -> None:
+    _load(path)
+
+
 def write(source: Path, target: Path, marks: Sequence[Mark]) -> None:
     version, kept = _other_frames(source)
     # mutagen orders the frames of one tag by size, so each is rendered alone.
     frames = b"".join(_render([frame], version) for frame in _chapter_frames(marks))
     with source.open("rb") as old, target.open("wb") as new:
         new.write(_tag(kept + frames + _PADDING, version))
-        copy_range(old, new, _tag_size(old.read(_HEADER_BYTES)), source.stat().st_size)
+        copy_range(old, new, id3_size(old.read(ID3_HEADER_BYTES)), source.stat().st_size)
 
 
 def _chapter(frame: Any) -> Chapter:
@@ -97,7 +106,7 @@ def _sizes_add_up(frames: bytes, version: int) -> bool:
     position = 0
     while position < len(frames):
         size = frames[position + 4 : position + 8]
-        position += _HEADER_BYTES + (_synchsafe(size) if version == 4 else int.from_bytes(size))
+        position += ID3_HEADER_BYTES + (synchsafe(size) if version == 4 else int.from_bytes(size))
     return position == len(frames)
 
 
@@ -115,19 +124,9 @@ def _render(frames: Iterable[id3.Frame], version: int) -> bytes:
     for frame in frames:
         tag.add(frame)
     tag.save(file, v1=0, v2_version=version, v23_sep=None, padding=lambda info: 0)
-    return file.getvalue()[_HEADER_BYTES:]
+    return file.getvalue()[ID3_HEADER_BYTES:]
 
 
 def _tag(body: bytes, version: int) -> bytes:
     size = bytes(len(body) >> shift & 0x7F for shift in (21, 14, 7, 0))
     return b"ID3" + bytes([version, 0, 0]) + size + body
-
-
-def _tag_size(header: bytes) -> int:
-    if not header.startswith(b"ID3"):
-        return 0
-    return _synchsafe(header[6:]) + _HEADER_BYTES * (2 if header[5] & _HAS_FOOTER else 1)
-
-
-def _synchsafe(size: bytes) -> int:
-    return sum((byte & 0x7F) << 7 * place for place, byte in enumerate(reversed(size)))

@@ -31,16 +31,16 @@ class _Element:
         return self.end - self.start
 
 
+def check(path: Path) -> None:
+    with path.open("rb") as file:
+        _read_segment(file)
+
+
 def write(source: Path, target: Path, marks: Sequence[Mark]) -> None:
     """Old chapters are blanked where they lie, so no cluster moves and the cues stay right."""
     with source.open("rb") as old:
         length = old.seek(0, os.SEEK_END)
-        segment = next((part for part in _elements(old, 0, length) if part.id == SEGMENT), None)
-        if segment is None:
-            raise MalformedError("it has no segment")
-        parts = list(_elements(old, segment.body, segment.end))
-        if any(_is_ordered(old, part) for part in parts if part.id == CHAPTERS):
-            raise MalformedError("its ordered chapters decide what is played")
+        segment, parts = _read_segment(old)
         slot = _seek_head_slot(parts)
         stale = [part for part in parts if part.id in (CHAPTERS, SEEK_HEAD)]
         parts = [part for part in parts if part.id not in (CHAPTERS, SEEK_HEAD, VOID)]
@@ -62,6 +62,18 @@ def write(source: Path, target: Path, marks: Sequence[Mark]) -> None:
                 if part.start < end:
                     _put(new, part.start, _void(part.size))
             _put(new, slot.start, head + _void(slot.size - len(head)))
+
+
+def _read_segment(file: BinaryIO) -> tuple[_Element, list[_Element]]:
+    """The segment and the elements in it."""
+    outermost = _elements(file, 0, file.seek(0, os.SEEK_END))
+    segment = next((part for part in outermost if part.id == SEGMENT), None)
+    if segment is None:
+        raise MalformedError("it has no segment")
+    parts = list(_elements(file, segment.body, segment.end))
+    if any(_is_ordered(file, part) for part in parts if part.id == CHAPTERS):
+        raise MalformedError("its ordered chapters decide what is played")
+    return segment, parts
 
 
 def _seek_head_slot(parts: Sequence[_Element]) -> _Element:

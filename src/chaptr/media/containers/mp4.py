@@ -26,6 +26,11 @@ _NERO_TICKS_PER_MILLISECOND = 10_000
 _MAX_TRACK_NUMBER = 0xFFFF_FFFF
 
 
+def check(path: Path) -> None:
+    with path.open("rb") as file:
+        _read_movie(file, list(extents(file)))
+
+
 def write(source: Path, target: Path, marks: Sequence[Mark]) -> None:
     with source.open("rb") as old:
         layout = list(extents(old))

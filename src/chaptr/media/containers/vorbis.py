@@ -36,6 +36,10 @@ def read(path: Path) -> list[Chapter]:
     ]
 
 
+def check(path: Path) -> None:
+    _open(path)
+
+
 def write(source: Path, target: Path, marks: Sequence[Mark]) -> None:
     shutil.copyfile(source, target)
     audio = _open(target)
