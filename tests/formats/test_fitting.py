@@ -20,18 +20,14 @@ def test_a_late_first_chapter_stays_and_one_is_added_before_it():
     assert "Added" in written.warnings[0]
 
 
-def test_short_chapters_are_merged_by_name_the_last_included():
+def test_short_chapters_stay_and_are_named_the_last_included():
     result = chapters((0, "A"), (60, "B"), (65, "C"), (200, "D"), duration=205)
     text, written = render(result, "youtube")
-    assert text == "00:00 A\n01:05 C\n"
-    assert '"B" at 01:00, "D" at 03:20' in written.warnings[0]
-    assert "at least 3 chapters" in written.warnings[1]
-
-
-def test_a_list_that_would_merge_into_one_chapter_stays_whole():
-    text, written = render(chapters((0, "A"), (3, "B"), (6, "C"), duration=12), "youtube")
-    assert text == "00:00 A\n00:03 B\n00:06 C\n"
-    assert "needs at least 10 s" in written.warnings[0]
+    assert text == "00:00 A\n01:00 B\n01:05 C\n03:20 D\n"
+    assert written.warnings == (
+        "The chapter at 01:00 lasts 5 s; YouTube needs at least 10 s.",
+        "The chapter at 03:20 lasts 5 s; YouTube needs at least 10 s.",
+    )
 
 
 def test_other_formats_keep_short_and_late_chapters():

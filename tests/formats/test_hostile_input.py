@@ -26,6 +26,7 @@ SAMPLE = chapters((0, "A"), (61.5, "B c"), (3700, "D"), duration=4000)
 SEEDS = [
     *(write_chapters(SAMPLE, name) for name in READABLE),
     "CHAPTER01=00:00:00.000\nCHAPTER01NAME=A\n",
+    'Start,Title,End\n0:00,"A, b",60\n90.5,C,\n',
     "Prose at 1:00\n\n- A (0:00)\n- B (1m2s - 2:00)\n0:00 C 1:00 D 2:00 E",
     "1\n00:00:01,000 --> 00:00:02,000\n<v A>Hi &amp; bye\n\n2\n00:00:02,000 --> 00:00:03,000\nB\n",
     '{"segments": [{"start": 0, "end": 1, "text": "a", "words": [{"word": "a", "start": 0}]}]}',

@@ -24,6 +24,12 @@ FOREIGN = {
     'simple-chapters"><chapter start="0" title="A"/><chapter start="1:30" title="B"/></chapters>',
     "podcast": '{"version": "1.1.0", "chapters": [{"startTime": 0, "title": "A", "location": {}},'
     '{"startTime": 5, "toc": false}, {"startTime": "90", "title": "B"}]}',
+    "ogm with spaces": "CHAPTER01=0:00\nCHAPTER01NAME=A\nCHAPTER02 = 1:30\nCHAPTER02NAME = B",
+    "labels with semicolons": "0.0;90.0;A\n90.0;95.0;B",
+    "reaper": "#,Name,Start,End,Length\nM1,A,0:00.000,,\nM2,B,1:30.000,,",
+    "audition": "Name\tStart\tDuration\tType\nA\t0:00.000\t0:00\tCue\nB\t1:30.000\t0:00\tCue",
+    "spreadsheet": 'My show;;\n\nStart (s);End;Title\n0;90,0;"A"\n;;\nPart two\n90,0;;B',
+    "markdown": "<!-- draft -->\n0:00 A\n1:30 B",
     "json": '{"version": 1, "later": 1, "chapters": [{"start": 0, "title": "A", "later": []},'
     '{"start": "1:30", "title": "B", "end": null}]}',
 }
@@ -43,6 +49,23 @@ def test_any_name_byte_order_mark_or_line_end_gives_the_same_chapters(name, tmp_
             path.write_bytes(f"\n{text}".replace("\n", end).encode(encoding))
             assert is_text(path)
             assert pairs(read_chapters(path)) == LISTED
+
+
+def test_a_table_gives_ends_and_links():
+    [chapter] = parse_chapters('Title,Link,Start,End\n"A, b",https://example.com,0,90').chapters
+    assert (chapter.title, chapter.end, chapter.url) == ("A, b", 90, "https://example.com")
+
+
+@pytest.mark.parametrize(("name", "title"), [("vtt", "1984"), ("podcast", "segments")])
+def test_a_title_is_not_taken_for_syntax(name, title):
+    text = write_chapters(chapters((0, title), (60, "B"), duration=90), name)
+    assert pairs(parse_chapters(text.replace("\n2\n", "\n"))) == [(0, title), (60, "B")]
+
+
+def test_a_chapter_past_the_duration_is_warned_about_and_gets_no_end():
+    result = parse_chapters('{"version": 1, "duration": 10, "chapters": [{"start": 60}]}')
+    assert "after the end at 00:10" in result.warnings[0]
+    assert "endTime" not in write_chapters(result, "podcast")
 
 
 def test_text_copied_from_a_terminal_or_a_web_page(tmp_path):
@@ -102,6 +125,17 @@ def test_a_missing_or_binary_file_is_named(tmp_path):
         ("TRACK 01 AUDIO\nINDEX 01 00:00:75", "frames up to 74"),
         ("n/a\t1.0\tA\n5.0\t6.0\tB", "line 1: A label needs"),
         ('```json\n{"version": 1, "chapters": []}\n```', "line 1: The JSON is broken"),
+        ("TRACK 01 AUDIO\nINDEX 01 00:00:00\nINDEX 01 01:00:00", "line 3: .*second INDEX"),
+        (";FFMETADATA1\n[CHAPTER]\nSTART=0\n[CHAPTER\nSTART=9", "line 5: .*second START"),
+        ("CHAPTER01=0:00\nCHAPTER01=1:00", "line 2: Chapter 01 is there twice"),
+        ("<Chapters><EditionEntry><ChapterAtom/>", "Matroska"),
+        ('[{"start": 0, "title": "A"}]', '"version": 1'),
+        ("Start,Title\n0:00,A\n,B", 'line 3: "start" is missing'),
+        ("Start,Title\n0:00,A, and more", "line 2: .*more cells"),
+        ('Start,Title\n0:00,"A\n1:00,B', "check its quotes"),
+        ("Start,Title\n0,A\n1.30,B", "line 3: 1.30 could be the time 1:30"),
+        ("Start,Title\n00:00,A\n25:10:00,B", "line 3: .*write it as 0:25:10"),
+        ("WEBVTT\n" + "\n00:01.000 --> 00:02.000\nSome spoken words.\n" * 20, "is a transcript"),
         ("0.0\t1.0\tA\n5.0\tB", "line 2: A label needs"),
     ],
     ids=lambda value: value[:30],

@@ -54,7 +54,7 @@ def test_a_format_keeps_all_it_can_hold_or_warns(name, tolerance, kept, result):
     assert write_chapters(back, name) == text or name == "json"
 
 
-@given(results(titles.filter(lambda title: title[0].isalnum() or title in AWKWARD)))
+@given(results(titles.filter(lambda t: (t[0].isalnum() and t.isprintable()) or t in AWKWARD)))
 def test_youtube_text_reads_back_to_the_second(result):
     text, written = render(result, "youtube")
     assert pairs(parse_chapters(text)) == [(int(start), title) for start, title in pairs(written)]
@@ -115,6 +115,17 @@ def test_a_cue_sheet_names_its_recording_and_counts_frames():
     assert write_chapters(result, "cue").splitlines() == [
         *('FILE "ep 1.mp3" MP3', "  TRACK 01 AUDIO", '    TITLE "A “B”"', "    INDEX 01 62:03:39")
     ]
+
+
+def test_a_converted_cue_sheet_still_names_its_recording():
+    sheet = 'FILE "Side A.flac" WAVE\nTRACK 01 AUDIO\nINDEX 01 00:00:00'
+    assert write_chapters(parse_chapters(sheet), "cue").startswith('FILE "Side A.flac" WAVE')
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_link_is_written_or_warned_about(name):
+    text, written = render(Result((Chapter(0, "A", 60, url="https://example.com"),)), name)
+    assert ("example.com" in text) != any("Left out links" in w for w in written.warnings)
 
 
 @pytest.mark.parametrize("name", ["vtt", "ffmetadata"])

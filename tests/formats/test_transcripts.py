@@ -4,7 +4,7 @@ import pytest
 
 from chaptr.core.errors import InputError
 from chaptr.core.transcript import Cue
-from chaptr.formats import is_transcript, parse_transcript, read_transcript
+from chaptr.formats import is_speech, is_transcript, parse_transcript, read_transcript
 
 SRT = "1\n00:00:01,000 --> 00:00:02,500\nПривет,\nмир\n\n2\n00:00:03,000 --> 00:00:04,000\n42\n"
 CUES = (Cue(1, 2.5, "Привет, мир"), Cue(3, 4, "42"))
@@ -37,6 +37,10 @@ def test_one_srt_in_every_encoding(encoding, tmp_path):
         SRT.replace("1\n00", "00").replace("2\n00", "00"),
         SRT.replace("мир", '{\\an8}<font color="red"><I>мир</I></font>'),
         SRT.replace("2,500", "2,500 X1:40 X2:600"),
+        SRT.replace("\n2\n", "\n2 ").replace("\n00:00:01", "\n\u200f00:00:01"),
+        SRT.replace("Привет,\n", "{\\an8}Привет,\\N"),
+        "0:00:01.000,0:00:02.500\nПривет,\nмир\n\n0:00:03.000,0:00:04.000\n42\n",
+        "[00:01.000 --> 00:02.500]  Привет, мир\n[00:03.000 --> 00:04.000]  42\n",
         "My talk\n\n" + SRT,
         "\n\n".join(reversed(SRT.split("\n\n"))),
     ],
@@ -49,6 +53,22 @@ def test_text_that_is_not_markup_stays():
     assert texts(vtt((0, 1, "a < b, c > d &amp; R&D &lt;i&gt; \x1b[2J"))) == [
         "a < b, c > d & R&D <i> [2J"
     ]
+
+
+def test_scripts_without_spaces_gain_none_and_lose_their_readings():
+    assert texts(vtt((0, 1, "<ruby>漢<rt>かん</rt></ruby>字の\n話"))) == ["漢字の話"]
+
+
+def test_a_meeting_label_is_a_speaker():
+    cues = parse_transcript(vtt(*((n, n + 1, "Lee, Ann (she/her): Hi") for n in range(3)))).cues
+    assert {(cue.speaker, cue.text) for cue in cues} == {("Lee, Ann (she/her)", "Hi")}
+
+
+def test_speech_is_told_from_a_short_list_of_chapters():
+    assert is_speech(
+        parse_transcript(vtt((0, 2, "Hello there."), (30, 32, "Still here?"), (32, 33, "Yes.")))
+    )
+    assert not is_speech(parse_transcript(vtt((0, 25, "How to fix a flat tire"), (25, 25, "Bye"))))
 
 
 def test_voices_and_name_labels_become_speakers():
@@ -108,6 +128,12 @@ def test_whisper_words_are_used_while_they_match_their_segment():
     assert (transcript.cues[1], transcript.language) == (Cue(1, 3, "well-known", "S"), "de")
     assert texts(whisper("A corrected fact.", words)) == ["A corrected fact."]
     assert texts(whisper("A 5", [words[0], {"word": "5"}])) == ["A 5"]
+    assert texts(whisper("A 5", [words[0], {"word": "5", "start": float("nan")}])) == ["A 5"]
+
+
+def test_words_timed_letter_by_letter_are_whole_again():
+    letters = [{"word": letter, "start": n} for n, letter in enumerate("我们 use iOS")]
+    assert texts(whisper("我们 use iOS", letters)) == ["我", "们", "use", "iOS"]
 
 
 @pytest.mark.parametrize(
@@ -118,6 +144,9 @@ def test_whisper_words_are_used_while_they_match_their_segment():
         ("Words without times.", "no timed text"),
         (SRT.replace("00:00:04,000", "00:"), "line 7: '00:' is not a time"),
         (SRT.replace("00:00:04", "49:00:04"), "48 hours"),
+        (SRT.replace("3,000 -->", "3,000 - ->"), "line 7: This timing is broken"),
+        (SRT + "\n3\n00:00:0", "line 11: This timing is broken"),
+        ('{"audio_duration": 9, "words": [{"start": 250, "text": "Hi"}]}', "milliseconds"),
         ('{"text": "Hi"}', "export it with timestamps"),
         ('{"version": 1, "chapters": []}', "chaptr convert"),
         ('{"segments": [{"text": "Hi"}]}', 'segment 1: "start" is missing'),

@@ -89,7 +89,12 @@ def problems(result: Result, platform: str = "youtube") -> list[Problem]:
     return found
 
 
-def last_end(result: Result) -> float | None:
+def too_few_chapters(count: int, platform: str = "YouTube") -> str:
+    """One wording for the pipeline and the writer, so that a run warns once."""
+    return f"{platform} needs at least {MIN_CHAPTERS} chapters; this list has {count}."
+
+
+def _last_end(result: Result) -> float | None:
     """Where the last chapter stops playing, if that is known."""
     if result.duration is None and result.chapters:
         return result.chapters[-1].end
@@ -99,11 +104,9 @@ def last_end(result: Result) -> float | None:
 def _list_problems(result: Result, rules: Platform) -> Iterator[Problem]:
     count = len(result.chapters)
     if count < rules.min_chapters:
-        yield Problem(
-            f"{rules.name} needs at least {rules.min_chapters} chapters; this list has {count}."
-        )
+        yield Problem(too_few_chapters(count, rules.name))
     elif rules.advised_per_hour:
-        hours = max(last_end(result) or result.chapters[-1].start, 3600) / 3600
+        hours = max(_last_end(result) or result.chapters[-1].start, 3600) / 3600
         if count > rules.advised_per_hour * hours:
             advice = f"{rules.name} advises at most {rules.advised_per_hour} chapters an hour"
             yield Problem(f"{advice}; this list has {count}.", rejects=False)
@@ -120,7 +123,7 @@ def _time_faults(result: Result, index: int, rules: Platform) -> Iterator[tuple[
     if result.duration is not None and chapters[index].start >= result.duration:
         yield f"{stamp} is not before the end at {format_time(result.duration)}.", True
         return
-    end = chapters[index + 1].start if index + 1 < len(chapters) else last_end(result)
+    end = chapters[index + 1].start if index + 1 < len(chapters) else _last_end(result)
     if end is None or (whole_seconds(end) <= start and index + 1 < len(chapters)):
         return
     length = whole_seconds(end) - start

@@ -3,13 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path, PurePosixPath
-from statistics import median
 
 from chaptr import formats
 from chaptr.core.errors import InputError
-from chaptr.core.platforms import YOUTUBE_MIN_SECONDS
 from chaptr.media.containers.table import CONTAINERS
 
 CHAPTERED = {suffix for entry in CONTAINERS.values() for suffix in entry.suffixes.split()}
@@ -84,13 +81,10 @@ def _usable(path: Path) -> bool:
 
 
 def _is_transcript(path: Path) -> bool:
-    """Chapters in WebVTT also read as a transcript, but with cues far longer than a caption."""
     try:
-        starts = [cue.start for cue in formats.read_transcript(path).cues]
+        return formats.is_speech(formats.read_transcript(path))
     except InputError:
         return False
-    gaps = [later - earlier for earlier, later in pairwise(starts)]
-    return formats.format_for(path) == "json" or median(gaps or [0]) < YOUTUBE_MIN_SECONDS
 
 
 def _is_media(path: Path) -> bool:

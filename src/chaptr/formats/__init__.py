@@ -13,7 +13,7 @@ from chaptr.formats.table import (
     write_chapters,
 )
 from chaptr.formats.text import is_text, one_line, plain, read_text
-from chaptr.formats.transcripts import is_transcript, parse_transcript, read_transcript
+from chaptr.formats.transcripts import is_speech, is_transcript, parse_transcript, read_transcript
 
 __all__ = [
     "FORMATS",
@@ -23,6 +23,7 @@ __all__ = [
     "ends",
     "format_for",
     "from_zero",
+    "is_speech",
     "is_text",
     "is_transcript",
     "merge_description",

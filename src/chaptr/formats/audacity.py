@@ -9,9 +9,10 @@ from chaptr.formats.listing import Entry, Listing, listing
 from chaptr.formats.text import located, numbered_matches, one_line
 from chaptr.formats.values import seconds
 
-# Audacity writes a decimal comma in some locales, and editors turn tabs into spaces.
+# Audacity writes a decimal comma in some locales, and editors swap its tabs for other marks.
 LABEL = re.compile(
-    r"[ \t]*+(\d++(?:[.,]\d++)?)(?:\t|(?<=\d{6}) ) *+(\d++(?:[.,]\d++)?)(?:[ \t](.*))?$",
+    r"[ \t]*+(\d++(?:[.,]\d++)?)(?:[\t;]|(?<=\d{6}) ) *+(\d++(?:[.,]\d++)?)"
+    r"(?:(?:[\t;]|(?<=\d{6}) | ++$)(.*))?$",
     re.MULTILINE,
 )
 # Other lines are headings, or start with a backslash and give a label's frequency range.

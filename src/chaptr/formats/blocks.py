@@ -32,6 +32,10 @@ class Row:
     stop: int
     passage: int
 
+    @property
+    def end(self) -> float | None:
+        return _time(self.stamp.end) if self.stamp.end else None
+
 
 Block = list[Row]
 
@@ -46,14 +50,22 @@ def find_blocks(text: str) -> list[Block]:
         if block is None:
             blocks.append(block := [])
         block.append(row)
-        longest = max(block, longest, key=len)
-    lists = map(_without_prepositions, filter(_is_list, blocks))
+        longest = max(
+            block, longest, key=lambda rows: (bool(rows) and rows[0].time == 0, len(rows))
+        )
+    lists = map(_without_prepositions, filter(_is_list, map(_without_footer, blocks)))
     blocks = [_with_titles_from_next_lines(block, text) for block in lists]
     return sorted(blocks, key=_likelihood, reverse=True)
 
 
 def _likelihood(block: Block) -> tuple[bool, int, bool]:
     return len(block) > 1 and block[0].time == 0, len(block), block[0].time == 0
+
+
+def _without_footer(block: Block) -> Block:
+    """As "Total time: 1:10:00" is, right below lines that begin with their times."""
+    *others, last = (row.stamp.layout == "leading" for row in block)
+    return block[:-1] if len(others) > 1 and all(others) and not last else block
 
 
 def _is_list(block: Block) -> bool:
@@ -154,12 +166,19 @@ def _with_titles_from_next_lines(block: Block, text: str) -> Block:
         return block
     if any(a.passage == b.passage for a, b in pairwise(block)):
         return block
-    below = [_line_at(text, row.stop + 1) for row in block]
+    below = [_line_at(text, _filled_from(text, row.stop)) for row in block]
     above = [_line_at(text, row.begin - 1) for row in block]
-    for lines in (below, above):
+    # A title that touches its time wins over one that a blank line sets off.
+    touches = all(begin == row.stop + 1 for row, (begin, _) in zip(block, below, strict=True))
+    for lines in (below,) if touches else (above, below):
         if all(text[begin:stop].strip() for begin, stop in lines):
             return [_joined(row, text, *line) for row, line in zip(block, lines, strict=True)]
     return block
+
+
+def _filled_from(text: str, position: int) -> int:
+    word = _WORD.search(text, position)
+    return word.start() if word else -1
 
 
 def _line_at(text: str, position: int) -> tuple[int, int]:

@@ -1,26 +1,32 @@
 """The timed blocks that SRT and WebVTT share."""
 
-import html
 import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 from chaptr.core.errors import InputError
-from chaptr.formats.text import numbered_matches, one_line
+from chaptr.formats.text import numbered_matches, one_line, unescaped
 from chaptr.formats.values import seconds
 
 WEBVTT_START = re.compile(r"\s*+WEBVTT", re.IGNORECASE)
+# Also SBV's "0:00:01.000,0:00:02.000", and Whisper's "[00:01.000 --> 00:02.000] Words".
 TIMING = re.compile(
-    r"^[ \t]*+(-?\d++[:.][\d:.,]++)[ \t]*+(?:-{1,3}>|[–—]>)[ \t]*+(\S*+).*", re.MULTILINE
+    r"^[ \t\u200e\u200f\ufeff]*+(?:\d++ )?(\[)?(?P<start>-?\d++[:.][\d:.]*+(?:,\d++(?!:))?)"
+    r"(?:[ \t]*+(?:-{1,3}>|[–—]>)[ \t]*+|(?<=\.\d{3}),(?=\d:))(?P<end>[^\s\]]*+)(?(1)\]|.*)",
+    re.MULTILINE,
+)
+# What is left of a timing that was mistyped or cut off, and would be read as words.
+_BROKEN_TIMING = re.compile(
+    r"\S[ \t]*+\n\n(?:\d++\n)?(\d\d:\d\d[:.][^\n\d]?\d[\d\W]{0,40}?)$", re.M
 )
 _COMMENT = re.compile(r"\n\n(?:NOTE\b|STYLE\n|REGION\n).*+(?:\n.++)*+")
 _MARKUP = re.compile(
-    r"</?(?:[biuscv]|font|ruby|rt|lang|span|br|em|strong)(?:[ .\t/][^<>]*+)?>"
+    r"<rt>[^<>]*+|</?(?:[biuscv]|font|ruby|rt|lang|span|br|em|strong)(?:[ .\t/][^<>]*+)?>"
     r"|<\d[\d:.]*+>|\{\\[^{}]*+\}",
     re.IGNORECASE,
 )
-_ENTITY = re.compile(r"&#?\w{1,12};")
+_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 
 
 class Caption(NamedTuple):
@@ -40,11 +46,15 @@ def captions(text: str) -> Iterator[Caption]:
         line, timing = current
         if numbered is None:
             numbered = text[: timing.start()].rstrip().rpartition("\n")[2].strip().isdigit()
-        body = _COMMENT.sub("", text[timing.end() : following[1].start() if following else None])
+        body = text[timing.end() : following[1].start() if following else None]
         try:
-            start, end = seconds(timing[1]), seconds(timing[2])
+            if broken := _BROKEN_TIMING.search(body):
+                line += body.count("\n", 0, broken.start(1))
+                raise InputError("This timing is broken; write it like 00:01.000 --> 00:02.000.")
+            start, end = seconds(timing["start"]), seconds(timing["end"])
         except InputError as error:
             raise InputError(f"line {line}: {error}") from None
+        body = _COMMENT.sub("", body)
         yield Caption(start, end, _without_identifier(body, numbered) if following else body, line)
 
 
@@ -53,13 +63,13 @@ def _without_identifier(body: str, numbered: bool) -> str:
     rest, _, last = body.rstrip().rpartition("\n")
     stands_apart = not rest.rpartition("\n")[2].strip() and "\n" in rest
     touches_next = body.count("\n", len(rest) + 1) == 1
-    is_number = numbered and last.strip().isdigit()
+    is_number = numbered and last.strip().isdigit() and (touches_next or rest.strip())
     return rest if is_number or (stands_apart and touches_next) else body
 
 
 def payload_lines(payload: str) -> list[str]:
     """The words of each line, without tags and entities."""
     if "<" in payload or "{" in payload:
-        payload = _MARKUP.sub(lambda tag: "\n" if tag[0].lower().startswith("<br") else "", payload)
-    payload = _ENTITY.sub(lambda entity: html.unescape(entity[0]), payload)
+        payload = _MARKUP.sub("", _BREAK.sub("\n", payload))
+    payload = unescaped(payload)
     return [words for line in payload.split("\n") if line and (words := one_line(line))]

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
-from chaptr.core.chapters import Chapter, Result
+from chaptr.core.chapters import Chapter, Result, Review
 from chaptr.core.errors import InputError
 from chaptr.formats.fitting import on_one_line, reword, warn
-from chaptr.formats.listing import Entry, Listing, listing
+from chaptr.formats.listing import Entry, Listing, listing, repeated
 from chaptr.formats.text import located, numbered_matches, one_line
 from chaptr.formats.values import seconds
 
@@ -15,6 +16,7 @@ MAX_TRACKS = 99
 UNKNOWN_FILE = "audio.wav"
 
 _COMMAND = re.compile(r"^[^\S\n]*+(FILE|TRACK|TITLE|INDEX\s++0?1)[^\S\n](.*)", re.I | re.MULTILINE)
+_FILE = re.compile(r'^[^\S\n]*+FILE[^\S\n]++(?:"([^"\n]++)"|(\S++))', re.I | re.MULTILINE)
 
 
 def fit(result: Result) -> Result:
@@ -44,7 +46,10 @@ def write(result: Result) -> str:
 
 
 def read(text: str) -> Listing:
-    return listing(_entry(line, fields) for line, fields in _tracks(text))
+    file = _FILE.search(text)
+    review = Review(media=Path(one_line(file[1] or file[2]))) if file else Review()
+    entries = (_entry(line, fields) for line, fields in _tracks(text))
+    return listing(entries, Result((), review=review))
 
 
 def _tracks(text: str) -> Iterator[tuple[int, dict[str, str]]]:
@@ -60,6 +65,8 @@ def _tracks(text: str) -> Iterator[tuple[int, dict[str, str]]]:
                 f"line {line}: Times start again in this second FILE; "
                 "use a sheet for one joined recording."
             )
+        elif track and command == "INDEX" and command in track[1]:
+            raise repeated(line, "INDEX 01")
         elif track:
             track[1][command] = match[2].strip()
     if track:

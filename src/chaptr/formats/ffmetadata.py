@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from chaptr.core.chapters import Chapter, Result
 from chaptr.core.errors import InputError
 from chaptr.formats.fitting import expecting_an_end, spans, with_titles
-from chaptr.formats.listing import Entry, Listing, listing
+from chaptr.formats.listing import Entry, Listing, listing, repeated
 from chaptr.formats.text import located, numbered_matches
 from chaptr.formats.values import seconds
 
@@ -47,7 +47,10 @@ def _sections(text: str) -> Iterator[tuple[int, dict[str, str]]]:
             section = (line, {}) if content.upper() == "[CHAPTER]" else None
         elif section and not content.startswith((";", "#")):
             key, _, value = content.partition("=")
-            section[1][key.strip().lower()] = value.strip()
+            key = key.strip().lower()
+            if key == "start" and key in section[1]:
+                raise repeated(line, "START")
+            section[1][key] = value.strip()
     if section:
         yield section
 

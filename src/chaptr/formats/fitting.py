@@ -84,12 +84,19 @@ def on_one_line(result: Result) -> Result:
     return reword(with_titles(result), one_line, "Replaced line breaks and tabs with spaces")
 
 
+def without_links(result: Result) -> Result:
+    linked = [chapter for chapter in result.chapters if chapter.url or chapter.image]
+    chapters = tuple(replace(chapter, url=None, image=None) for chapter in result.chapters)
+    what = "Left out links or images, which this format cannot hold"
+    return warn_about(replace(result, chapters=chapters), linked, what)
+
+
 def ends(result: Result) -> list[float | None]:
     """Each chapter's end, never past the next start. Only the last can be unknown."""
     limits = [*(chapter.start for chapter in result.chapters[1:]), result.duration]
     return [
-        min((end for end in (chapter.end, limit) if end is not None), default=None)
-        for chapter, limit in zip(result.chapters, limits, strict=False)
+        min((end for end in (c.end, limit) if end is not None and end >= c.start), default=None)
+        for c, limit in zip(result.chapters, limits, strict=False)
     ]
 
 

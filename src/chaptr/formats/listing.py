@@ -29,7 +29,22 @@ class Listing:
         shared = [b.start for a, b in pairwise(chapters) if a.start == b.start]
         if shared:
             warnings.append(f"More than one chapter starts at {format_time(shared[0])}.")
+        if chapters and (duration := self.result.duration) and chapters[-1].start >= duration:
+            warnings.append(f"The last chapter starts after the end at {format_time(duration)}.")
         return replace(self.result, chapters=tuple(chapters), warnings=tuple(warnings))
+
+    def without_spreadsheet_hours(self) -> "Listing":
+        """A spreadsheet saves a typed 25:10 as 25:10:00, but leaves 23:10 as it is."""
+        for line, (before, chapter) in zip(
+            self.lines[1:], pairwise(self.result.chapters), strict=True
+        ):
+            if before.start < 24 * 60 and chapter.start >= 24 * 3600 and chapter.start % 60 == 0:
+                minutes = format_time(chapter.start / 60)
+                raise InputError(
+                    f"line {line}: {format_time(chapter.start)} looks like a spreadsheet's "
+                    f"spelling of {minutes}; write it as 0:{minutes}."
+                )
+        return self
 
 
 def listing(entries: Iterable[Entry], details: Result | None = None) -> Listing:
@@ -44,6 +59,11 @@ def listing(entries: Iterable[Entry], details: Result | None = None) -> Listing:
 def refuse_too_many(count: int) -> None:
     if count > MAX_CHAPTERS:
         raise InputError(f"There are over {MAX_CHAPTERS:,} chapters, the limit; split the list.")
+
+
+def repeated(line: int, field: str) -> InputError:
+    """Were the second to win, a chapter would vanish."""
+    return InputError(f"line {line}: This chapter has a second {field}; begin a new one above it.")
 
 
 def lines_matching(pattern: str, text: str, count: int) -> Sequence[int | None]:

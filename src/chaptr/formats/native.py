@@ -82,7 +82,7 @@ def _check_version(document: object) -> None:
             f"This is version {version} of chaptr's JSON, and this release reads version "
             f"{VERSION}; upgrade chaptr."
         )
-    if "chapters" not in fields:
+    if isinstance(document, dict) and "chapters" not in fields:
         raise InputError('This JSON has no "chapters"; for a transcript, run `chaptr FILE`.')
     if version not in (VERSION, str(VERSION)):
         raise InputError(

@@ -51,6 +51,8 @@ class _Collector:
         self._lists += name == "chapters"
         if self._lists > 1:
             raise InputError("This XML has the chapters of several episodes; keep only one.")
+        if name == "chapteratom":
+            raise InputError("This is Matroska's XML; give the media file itself.")
         if name == "chapter":
             line = self.parser.parser.CurrentLineNumber + self._blank_lines
             with located(f"line {line}"):

@@ -1,10 +1,11 @@
 """JSON transcripts: Podcasting 2.0's, and those of Whisper and its ports."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from chaptr.core.errors import InputError
-from chaptr.core.transcript import Cue, Transcript
+from chaptr.core.transcript import Cue, Transcript, join_words
 from chaptr.formats.text import one_line
 from chaptr.formats.values import (
     Record,
@@ -16,6 +17,8 @@ from chaptr.formats.values import (
     required_seconds,
 )
 
+MAX_WORD_CHARACTERS = 100
+
 
 def read(text: str) -> Transcript:
     document = parse_json(text)
@@ -26,6 +29,8 @@ def read(text: str) -> Transcript:
         raise InputError("This is a chapter list, not a transcript; use `chaptr convert`.")
     if key is None:
         raise InputError('This JSON has no timed "segments"; export it with timestamps.')
+    if key == "words" and "audio_duration" in document:
+        raise InputError("AssemblyAI's JSON counts milliseconds; export SRT or WebVTT instead.")
     cues: list[Cue] = []
     for number, record in enumerate(records(document, key), 1):
         try:
@@ -40,25 +45,31 @@ def _segment(record: Record) -> list[Cue]:
     if "startTime" in record:
         return [_cue(record, "startTime", "endTime", "body")]
     segment = _cue(record, "start", "end", _text_key(record))
-    return _words(record, segment) or [segment]
+    # Aligners leave some words without a usable time.
+    with suppress(InputError):
+        if record.get("words"):
+            speaker = {"speaker": segment.speaker}
+            entries = records(record, "words")
+            words = [_cue(speaker | entry, "start", "end", _text_key(entry)) for entry in entries]
+            return (_as_spelled(words, segment.text) or [segment]) if segment.text else words
+    return [segment]
 
 
-def _words(record: Record, segment: Cue) -> list[Cue]:
-    """A segment's words, unless some lack a time or its text was corrected without them."""
-    entries = records(record, "words") if record.get("words") else []
-    if any(entry.get("start") is None for entry in entries):
-        return []
+def _as_spelled(parts: list[Cue], text: str) -> list[Cue]:
+    """Whole words from parts such as "well" and "-known", or none if the text was corrected."""
     words: list[Cue] = []
-    for entry in entries:
-        key = _text_key(entry)
-        word = _cue({"speaker": segment.speaker} | entry, "start", "end", key)
-        # Whisper times the parts of "well-known" and "1,000" apart.
-        if words and len(words[-1].text) < 100 and str(entry.get(key)).startswith(tuple("-,.'’%")):
-            words[-1] = replace(words[-1], end=word.end, text=words[-1].text + word.text)
+    position = 0
+    for part in filter(lambda part: part.text, parts):
+        found = text.find(part.text, position)
+        if found < 0 or text[position:found].strip():
+            return []
+        last = words[-1].text if words and found == position else ""
+        if 0 < len(last) < MAX_WORD_CHARACTERS and " " in join_words([last[-1], part.text[0]]):
+            words[-1] = replace(words[-1], end=part.end, text=last + part.text)
         else:
-            words.append(word)
-    spelled = "".join(word.text for word in words).replace(" ", "")
-    return words if not segment.text or spelled == segment.text.replace(" ", "") else []
+            words.append(part)
+        position = found + len(part.text)
+    return words if position == len(text) else []
 
 
 def _whisper_cpp_segment(record: Record) -> list[Cue]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from chaptr.core.transcript import Cue, Transcript
+from chaptr.core.transcript import Cue, Transcript, join_words
 from chaptr.formats.captions import Caption, captions, payload_lines
 from chaptr.formats.values import language_code
 
@@ -18,7 +18,9 @@ MIN_ROLLING_SHARE = 0.2
 MIN_SPEAKER_TURNS = 3
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?[ \t]([^<>]++)>", re.IGNORECASE)
-_LABEL = re.compile(r"\[?([^\W\d][\w.'’-]{0,24}(?: [\w.'’-]{1,24}){0,2})\]?: +")
+_LABEL = re.compile(
+    r"\[?([^\W\d][\w.'’-]{0,24}(?:,? [\w.'’-]{1,24}){0,2}(?: \([^()]{1,40}\))?)\]?(?:: +|：)"
+)
 _LANGUAGE = re.compile(r"^Language: *(\S+)", re.MULTILINE | re.IGNORECASE)
 
 
@@ -30,9 +32,11 @@ class _Screen(NamedTuple):
 
 
 def read(text: str) -> Transcript:
+    # Converters leave the line breaks and hard spaces of ASS in place.
+    text = text.replace("\\N", "\n").replace("\\h", " ") if "{\\" in text else text
     screens = [_screen(caption) for caption in captions(text)]
     cues = [
-        Cue(screen.start, screen.end, " ".join(screen.lines[repeated:]), screen.speaker)
+        Cue(screen.start, screen.end, join_words(screen.lines[repeated:]), screen.speaker)
         for screen, repeated in zip(screens, _repeated_lines(screens), strict=True)
         if len(screen.lines) > repeated
     ]

@@ -18,13 +18,15 @@ from chaptr.formats import (
     podcast,
     podlove,
     review,
+    sheet,
     vtt,
     youtube,
 )
 from chaptr.formats.captions import WEBVTT_START
-from chaptr.formats.fitting import on_one_line, warn, with_titles
+from chaptr.formats.fitting import on_one_line, warn, with_titles, without_links
 from chaptr.formats.listing import Listing
 from chaptr.formats.text import HEAD_BYTES, located, one_line, plain, read_text
+from chaptr.formats.transcripts import NOT_CHAPTERS
 from chaptr.formats.values import JSON_START
 
 Reader = Callable[[str], Listing]
@@ -40,25 +42,26 @@ class Format:
     writer: Callable[[Result], str]
     reader: Reader | None
     fit: Callable[[Result], Result] = lambda result: result
+    holds_links: bool = False
 
 
 FORMATS = {
     "youtube": Format(".txt", youtube.write, youtube.read, youtube.fit),
     "ffmetadata": Format(".ffmeta", ffmetadata.write, ffmetadata.read, ffmetadata.fit),
-    "json": Format(".json", native.write, native.read),
-    "podcast": Format(".chapters.json", podcast.write, podcast.read, with_titles),
-    "podlove": Format(".psc", podlove.write, podlove.read, with_titles),
+    "json": Format(".json", native.write, native.read, holds_links=True),
+    "podcast": Format(".chapters.json", podcast.write, podcast.read, with_titles, holds_links=True),
+    "podlove": Format(".psc", podlove.write, podlove.read, with_titles, holds_links=True),
     "vtt": Format(".vtt", vtt.write, vtt.read, vtt.fit),
     "cue": Format(".cue", cue.write, cue.read, cue.fit),
     "audacity": Format(".labels.txt", audacity.write, audacity.read, on_one_line),
-    "html": Format(".html", review.write, None),
+    "html": Format(".html", review.write, None, holds_links=True),
 }
 _OTHER_EXTENSIONS = {".ffmetadata": "ffmetadata", ".xml": "podlove", ".htm": "html"}
 
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _SIGNATURES: list[tuple[re.Pattern[str], Reader]] = [
     (re.compile(r"\A\s*+;FFMETADATA|^\[CHAPTER\]\s*+^\w+ ?=", _FLAGS), ffmetadata.read),
-    (re.compile(r"\A\s*+<(?:\?xml|!--|!DOCTYPE|rss\b|(?:\w+:)?chapters\b)", _FLAGS), podlove.read),
+    (re.compile(r"\A\s*+<(?:\?xml|!DOCTYPE|rss\b)|^\s?<(?:\w+:)?chapters\b", _FLAGS), podlove.read),
     (re.compile(r"^[^\S\n]*+TRACK\s++\d++\s++AUDIO[^\S\n]*+$", _FLAGS), cue.read),
     (ogm.FIELD, ogm.read),
     (re.compile(f"^{audacity.LABEL.pattern}", _FLAGS), audacity.read),
@@ -82,8 +85,10 @@ def render(result: Result, name: str, into: str | None = None) -> tuple[str, Res
         raise InputError(f"{name!r} is not a format; choose {', '.join(FORMATS)}.")
     if into is not None and name != "youtube":
         raise InputError(f"A description holds YouTube timestamps; drop it, or drop -f {name}.")
-    result = FORMATS[name].fit(replace(result, chapters=tuple(map(_harmless, result.chapters))))
-    text = FORMATS[name].writer(result)
+    format = FORMATS[name]
+    result = replace(result, chapters=tuple(map(_harmless, result.chapters)))
+    result = format.fit(result if format.holds_links else without_links(result))
+    text = format.writer(result)
     if into is not None:
         text, warnings = description.merge(into, text)
         result = warn(result, *warnings)
@@ -133,7 +138,9 @@ def parse_chapters(text: str) -> Result:
 def reader_for(text: str) -> Reader:
     """The reader that the content asks for. Whatever has no signature is a description."""
     if JSON_START.match(text):
-        is_podcast = re.search(r'"startTime"\s*+:', text) and '"segments"' not in text
+        is_podcast = re.search(r'"startTime"\s*+:', text) and not re.search(
+            r'"segments"\s*+:', text
+        )
         return podcast.read if is_podcast else native.read
     if WEBVTT_START.match(text):
         return vtt.read
@@ -141,5 +148,8 @@ def reader_for(text: str) -> Reader:
     if re.match(r"\s*+<(?:!doctype )?html", head, re.IGNORECASE):
         raise InputError("This is a web page; on a review page, use Save JSON and give that file.")
     if _SUBRIP.search(head):
-        raise InputError("This is a transcript, not a chapter list; run `chaptr FILE` on it.")
-    return next((read for pattern, read in _SIGNATURES if pattern.search(head)), youtube.read)
+        raise InputError(NOT_CHAPTERS)
+    signed = next((read for pattern, read in _SIGNATURES if pattern.search(head)), None)
+    if signed in (None, audacity.read) and sheet.has_header(head):
+        return sheet.read
+    return signed or youtube.read

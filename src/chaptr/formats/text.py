@@ -1,5 +1,6 @@
 """Text files, and keeping what they hold harmless."""
 
+import html
 import json
 import re
 import sys
@@ -15,6 +16,7 @@ HEAD_BYTES = 8192
 _COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 # Terminal escapes, and code points that XML or UTF-8 cannot hold.
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_ENTITY = re.compile(r"&#?\w{1,12};")
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85]")
 
 
@@ -81,6 +83,11 @@ def one_line(text: str) -> str:
     if text.isprintable():
         return text.strip()
     return " ".join(filter(None, map(str.strip, plain(text).replace("\t", "\n").splitlines())))
+
+
+def unescaped(text: str) -> str:
+    """Unlike `html.unescape`, this leaves "R&D&copy" alone, and numbers too long to convert."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from statistics import median_low
 
 from chaptr.core.errors import InputError
 from chaptr.core.transcript import Cue, Transcript
@@ -11,6 +12,9 @@ from chaptr.formats.text import located, read_text, text_head
 from chaptr.formats.values import JSON_START
 
 TRANSCRIPT_SUFFIXES = (".srt", ".vtt", ".json")
+NOT_CHAPTERS = "This is a transcript, not a chapter list; run `chaptr FILE` on it."
+# Speech has about 15 characters a second, or 5 in Chinese; a list of titles rarely has 1.
+MIN_SPOKEN_CHARACTERS_PER_SECOND = 2
 
 
 def is_transcript(path: Path) -> bool:
@@ -20,6 +24,14 @@ def is_transcript(path: Path) -> bool:
         return False
     looks_timed = WEBVTT_START.match(head) or TIMING.search(head.replace("\r", "\n"))
     return bool(looks_timed or JSON_START.match(head)) or path.suffix.lower() in TRANSCRIPT_SUFFIXES
+
+
+def is_speech(transcript: Transcript) -> bool:
+    """Whether timed text is spoken words, as a WebVTT file may hold a chapter list instead."""
+    cues = transcript.cues
+    stops = [*(cue.start for cue in cues[1:]), cues[-1].end or 0]
+    paces = [len(c.text) / max(stop - c.start, 0.1) for c, stop in zip(cues, stops, strict=True)]
+    return median_low(paces) > MIN_SPOKEN_CHARACTERS_PER_SECOND
 
 
 def read_transcript(path: Path, encoding: str | None = None) -> Transcript:
@@ -33,7 +45,7 @@ def parse_transcript(text: str) -> Transcript:
     cues = sorted((_sound(cue) for cue in transcript.cues if cue.text), key=lambda cue: cue.start)
     if not cues:
         raise InputError(
-            "There is no timed text; give an SRT, WebVTT, Whisper JSON or podcast JSON transcript."
+            "There is no timed text; export the transcript as SRT, WebVTT or Whisper JSON."
         )
     return replace(transcript, cues=tuple(cues))
 
