@@ -7,18 +7,19 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from chaptr.answers.hub import answer_models
 from chaptr.core.cache import Cache, cache_folder, cap_bytes
 from chaptr.core.errors import ChaptrError
 from chaptr.core.options import Options
 from chaptr.core.times import format_time
 from chaptr.core.transcript import Sentence, sentence_range
-from chaptr.evidence.gather import evidence_models
-from chaptr.lalm import cards, check
+from chaptr.evidence.transcriber import whisper_models
+from chaptr.lalm import check
 from chaptr.lalm.check import Finding
 from chaptr.lalm.checkpoint import find_checkpoint
 from chaptr.lalm.engine import FETCH, explain_engine
 from chaptr.media import process
-from chaptr.models import embedder
+from chaptr.models import cards, embedder
 from chaptr.models.hub import HubModel
 from chaptr.titles.hub import WRITER
 
@@ -38,11 +39,12 @@ def examine(options: Options) -> Iterator[Finding]:
     yield Finding("Engine", None, f"{choice.engine}: {choice.why}")
 
 
-def fetch(engine: str, options: Options) -> None:
-    """Download what `engine` needs to work offline. The lalm engine builds on the compact one."""
-    for model in compact_models(options):
+def fetch(part: str, options: Options) -> None:
+    """Download what an engine or `ask` needs to work offline. All build on the compact engine."""
+    readers = answer_models(options.language) if part == "ask" else []
+    for model in compact_models(options) + readers:
         model.folder()
-    if engine == "lalm":
+    if part == "lalm":
         check.fetch(options)
 
 
@@ -53,21 +55,9 @@ def try_out(engine: str, options: Options) -> list[Finding]:
 
 def compact_models(options: Options) -> list[HubModel]:
     """For `--language`, or else for any language."""
-    models = [*evidence_models(options.asr, _has_gpu(options.device)), WRITER]
-    if options.language is None:
-        return models
-    unused = [embedder.MULTILINGUAL] if options.language == "en" else [embedder.ENGLISH, WRITER]
-    return [model for model in models if model not in unused]
-
-
-def _has_gpu(device: str | None) -> bool:
-    """Importing torch takes longer than all other checks, so it is asked only if it may say yes."""
-    build = cards.torch_build()
-    if not (device or build.get("hip") or build.get("xpu") or cards.list_cards()):
-        return False
-    from chaptr.models.devices import pick_device
-
-    return pick_device(device).type != "cpu"
+    english = [embedder.ENGLISH, WRITER] if options.language in (None, "en") else []
+    others = [embedder.MULTILINGUAL] if options.language != "en" else []
+    return [*whisper_models(options), *english, *others]
 
 
 def _program(name: str) -> Finding:

@@ -126,6 +126,7 @@ def test_chapters_that_cannot_be_written_are_shown(tmp_path, monkeypatch):
         (api.ChaptrError("It failed."), 1, "Error: It failed."),
         (OSError(errno.ENOSPC, "No space left on device", "x"), 1, "x: No space"),
         (MemoryError(), 1, "Out of memory"),
+        (RuntimeError("CUDA out of memory. Tried to allocate 2 GiB"), 1, "Out of memory"),
         (EOFError("first\nsecond"), 1, "Unexpected EOFError (first)"),
         (KeyboardInterrupt(), 130, "Interrupted"),
     ],

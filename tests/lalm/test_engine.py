@@ -9,9 +9,9 @@ import pytest
 
 from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.options import Options
-from chaptr.lalm import cards
 from chaptr.lalm.checkpoint import DEFAULT_MODEL, Checkpoint, find_checkpoint
 from chaptr.lalm.engine import asking, choose_engine, explain_engine
+from chaptr.models import cards
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def card(monkeypatch, tmp_path):
 def test_choosing_imports_nothing_heavy():
     code = (
         "import sys; from chaptr.core.options import Options;"
-        "from chaptr.lalm import engine, cards;"
+        "from chaptr.lalm import engine; from chaptr.models import cards;"
         "engine.choose_engine(Options()); assert cards.torch_build()['__version__'];"
         "assert not {'torch', 'numpy', 'httpx', 'huggingface_hub'} & set(sys.modules)"
     )

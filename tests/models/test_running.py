@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from chaptr.core.errors import ChaptrError
-from chaptr.models.devices import pick_device
+from chaptr.models import devices
 from chaptr.models.hub import HubModel
 from chaptr.models.lanes import map_in_lanes, open_lanes, stop_if_abandoned
 from chaptr.models.layers import Linear
@@ -72,12 +72,23 @@ def test_work_for_apples_gpu_stays_on_one_thread():
     assert threading.get_ident() not in set(map_in_lanes(thread, range(8), 2, "cpu"))
 
 
-@pytest.mark.parametrize(("present", "picked"), [("mps", "cpu"), ("cuda", "cuda")])
-def test_apples_gpu_is_used_only_when_named(monkeypatch, present, picked):
+@pytest.mark.parametrize(
+    ("present", "gigabytes", "picked"),
+    [("cuda", 8, "cuda"), ("cuda", 2, "cpu"), ("cuda", None, "cpu"), ("mps", 8, "cpu")],
+)
+def test_a_small_old_or_apple_gpu_is_used_only_when_named(monkeypatch, present, gigabytes, picked):
+    def ones(*_, **__):
+        if gigabytes is None:
+            raise RuntimeError("CUDA error: no kernel image is available")
+        return torch.zeros(1)
+
     monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: torch.device(present))
     monkeypatch.setattr(torch.accelerator, "device_count", lambda: 1)
-    assert pick_device().type == picked
-    assert pick_device(present).type == present
+    monkeypatch.setattr(torch.accelerator, "get_memory_info", lambda _: (0, gigabytes * 1e9))
+    monkeypatch.setattr(torch, "ones", ones)
+    monkeypatch.setattr(devices, "_is_fit", devices._is_fit.__wrapped__)
+    assert devices.pick_device().type == picked
+    assert devices.pick_device(present).type == present
 
 
 def test_copies_that_were_left_or_long_unused_are_removed(tmp_path, monkeypatch):
@@ -103,5 +114,5 @@ def test_a_model_folder_that_was_written_again_has_another_key(tmp_path):
     assert HubModel(str(tmp_path)).key == before
     (tmp_path / "model.safetensors").write_bytes(b"second")
     assert HubModel(str(tmp_path)).key != before
-    with pytest.raises(ChaptrError, match="is damaged"):
+    with pytest.raises(ChaptrError, match="is damaged"), HubModel(str(tmp_path)).opened():
         list(read_tensors(tmp_path / "model.safetensors"))

@@ -10,6 +10,13 @@ from types import FrameType
 from typing import NoReturn
 
 INTERRUPTED = 128 + signal.SIGINT
+LIBRARY_SETTINGS = {
+    # By default torch's threads spin for each other, which is ruinous beside other programs.
+    "GOMP_SPINCOUNT": "3000",
+    # So that cuda:0 is the card that nvidia-smi, and with it `doctor`, lists first.
+    "CUDA_DEVICE_ORDER": "PCI_BUS_ID",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+}
 
 
 def main() -> NoReturn:
@@ -22,8 +29,8 @@ def main() -> NoReturn:
     logging.captureWarnings(True)
     # Imports make many objects and no garbage; searching them is an eighth of a short run.
     gc.set_threshold(20_000)
-    # By default torch's threads spin for each other, which is ruinous beside other programs.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    for name, value in LIBRARY_SETTINGS.items():
+        os.environ.setdefault(name, value)
     code = 0
     atexit.register(lambda: _finish(code))  # Registered first, it runs last.
     try:

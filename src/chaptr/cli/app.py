@@ -1,6 +1,7 @@
 """The table of commands, and running one of them to an exit code."""
 
 import logging
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 from importlib import import_module
@@ -141,8 +142,9 @@ def _explain(error: Exception) -> str:
         cause = " ".join(error.format_message().split()).replace("Value error, ", "")
         stop = "" if cause.endswith((".", "?", "?)")) else "."
         return f"{cause}{stop} See `{context.command_path if context else 'chaptr'} --help`."
-    if isinstance(error, MemoryError):
-        return "Out of memory; close other programs, or use --engine compact with a smaller --asr."
+    # torch has no class for this on a CPU, and importing it here would be slow.
+    if isinstance(error, MemoryError) or re.search("out of memory|allocate memory", str(error)):
+        return "Out of memory; close other programs, or try --device cpu or a smaller --asr."
     if isinstance(error, OSError) and error.strerror:
         where = f"{error.filename}: " if error.filename else ""
         return f"{where}{error.strerror}; check the path, its permissions and the free disk space."

@@ -10,19 +10,17 @@ from chaptr.core.options import Options
 
 MARKS = {True: "ok", False: "FAIL", None: "-"}
 
-EngineName = Literal["compact", "lalm"]
-
 
 @takes("language", *MODELS, without=("decoder", "llm"))
 def command(
     *,
     options: Options,
     fetch: Annotated[
-        EngineName | None,
-        typer.Option(metavar="ENGINE", help="Download the models of compact or lalm now."),
+        Literal["compact", "lalm", "ask"] | None,
+        typer.Option(metavar="ENGINE", help="Download the models of compact, lalm or ask now."),
     ] = None,
     check: Annotated[
-        EngineName | None,
+        Literal["compact", "lalm"] | None,
         typer.Option(metavar="ENGINE", help="Test compact or lalm on a known sample."),
     ] = None,
 ) -> None:

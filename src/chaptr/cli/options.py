@@ -161,7 +161,8 @@ MODELS = {
         str | None, _models("--model NAME", "The lalm engine's model: a hub name or a folder.")
     ],
     "adapter": Annotated[
-        str | None, _models("--adapter NAME", "A trained adapter for that model, likewise.")
+        str | None,
+        _models("--adapter FOLDER", "An adapter for that model, as from `chaptr train`."),
     ],
     "decoder": Annotated[
         Decoder,

@@ -14,11 +14,10 @@ from chaptr.core.limits import MAX_AUDIO_SECONDS
 from chaptr.core.options import Options
 from chaptr.core.transcript import Cue, Sentence, Transcript
 from chaptr.evidence.sentences import split_sentences
-from chaptr.evidence.transcriber import whisper_model, whisper_sizes
+from chaptr.evidence.transcriber import whisper_model
 from chaptr.media.recording import SAMPLE_RATE, Recording
 from chaptr.media.source import Source
 from chaptr.models import embedder
-from chaptr.models.hub import HubModel
 
 LANGUAGE_SENTENCES = 200
 
@@ -54,12 +53,6 @@ def gather(source: Source, options: Options) -> Evidence:
         sound=audio.get("sound"),
         warnings=(*source.warnings, *audio.get("warnings", ())),
     )
-
-
-def evidence_models(asr: str | None, on_gpu: bool) -> list[HubModel]:
-    """Every model that `gather` may download."""
-    sizes = dict.fromkeys(whisper_sizes(asr, on_gpu))
-    return [*map(whisper_model, sizes), embedder.ENGLISH, embedder.MULTILINGUAL]
 
 
 def _listen(recording: Recording, options: Options, transcribing: bool) -> Entry:

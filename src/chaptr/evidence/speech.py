@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from chaptr.core.options import Options
 from chaptr.core.progress import Advance
 from chaptr.core.transcript import Cue, Transcript
-from chaptr.evidence.transcriber import Heard, hear, identify
+from chaptr.evidence.transcriber import Heard, hear, identify, whisper_models
 from chaptr.evidence.voice import SpeechWindow
 from chaptr.models.lanes import LANES, open_lanes
 
@@ -29,6 +29,8 @@ def recognize(
     first = next(windows, None)
     if first is None:
         return []
+    for model in whisper_models(options):
+        model.folder()  # Ctrl-C would not reach a download in a lane.
     heard: list[Heard] = []
     running: deque[Future[list[Heard]]] = deque()
     language = None

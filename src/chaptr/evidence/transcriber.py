@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from chaptr.core.options import Options
 from chaptr.core.progress import Advance, ignore
 from chaptr.evidence.voice import SpeechWindow
+from chaptr.models.cards import runs_on_gpu
 from chaptr.models.hub import HubModel
 from chaptr.models.loaded import kept
 
@@ -55,16 +56,23 @@ def whisper_model(name: str) -> HubModel:
     return HubModel(f"openai/whisper-{size}", _REVISIONS.get(size, "main"), _FILES)
 
 
-def whisper_sizes(asr: str | None, on_gpu: bool) -> tuple[str, str]:
+def whisper_sizes(options: Options) -> tuple[str, str]:
     """The recogniser that hears English first, and the one for other languages and doubts."""
-    if asr:
-        return asr, asr
-    return ("small", "small") if on_gpu else ("tiny.en", "base")
+    if options.asr:
+        return options.asr, options.asr
+    return ("small", "small") if runs_on_gpu(options.device) else ("tiny.en", "base")
+
+
+def whisper_models(options: Options) -> list[HubModel]:
+    """The recognisers that a recording may need."""
+    quick, careful = whisper_sizes(options)
+    sizes = [quick, careful] if options.language in (None, "en") else [careful]
+    return list(map(whisper_model, dict.fromkeys(sizes)))
 
 
 def identify(window: SpeechWindow, options: Options) -> str:
     """The language to expect. This also loads the models while the audio is still decoding."""
-    quick, careful = _sizes(options)
+    quick, careful = whisper_sizes(options)
     language = options.language or _recognizer(careful, options).identify([window.samples])[0]
     _recognizer(quick if language == "en" else careful, options)
     return language
@@ -74,7 +82,7 @@ def hear(
     windows: list[SpeechWindow], language: str, options: Options, advance: Advance
 ) -> list[Heard]:
     """What is said in the windows. `language` is the one to expect; `advance` counts windows."""
-    quick, careful = _sizes(options)
+    quick, careful = whisper_sizes(options)
     size = quick if language == "en" else careful
     heard = []
     for attempt in range(1 + RETRIES):
@@ -128,12 +136,6 @@ def _followed(window: SpeechWindow, hearing: "Hearing") -> tuple[list[Word], lis
     return words, skipped
 
 
-def _sizes(options: Options) -> tuple[str, str]:
-    from chaptr.models.devices import pick_device
-
-    return whisper_sizes(options.asr, pick_device(options.device).type != "cpu")
-
-
 def _recognizer(size: str, options: Options) -> "Recognizer":
     with _loading:
         return _load(size, options.device, not options.asr and size != "small")
@@ -144,4 +146,5 @@ def _load(size: str, device: str | None, hurried: bool) -> "Recognizer":
     from chaptr.models.devices import pick_device
     from chaptr.models.recognizer import Recognizer
 
-    return Recognizer(whisper_model(size).folder(), pick_device(device), hurried)
+    with whisper_model(size).opened() as folder:
+        return Recognizer(folder, pick_device(device), hurried)

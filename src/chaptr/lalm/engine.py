@@ -11,8 +11,8 @@ from typing import Literal
 from chaptr.core.cache import data_folder
 from chaptr.core.errors import InputError
 from chaptr.core.options import Options
-from chaptr.lalm.cards import Card, list_cards, torch_advice
 from chaptr.lalm.checkpoint import DEFAULT_DOWNLOAD_GB, find_adapter, find_checkpoint
+from chaptr.models.cards import Card, list_cards, torch_advice
 
 # Staged weights (5.4), CUDA itself and one window. An 8 GB card that drives a desktop has this.
 NEEDED_GB = 6.5

@@ -1,18 +1,23 @@
 """Where a model runs, and in which precision."""
 
+import logging
+from functools import cache
+
 import torch
 
 from chaptr.core.errors import InputError
 
+# Whisper small with two batches under way, and the title model beside it.
+SMALLEST_GPU_BYTES = 3.9e9
+
+log = logging.getLogger(__name__)
+
 
 def pick_device(name: str | None = None) -> torch.device:
-    """The device that `--device` names, or else a graphics card if there is one.
-
-    Apple's GPU is used only when named: the CPU beside it runs the path that is tested.
-    """
+    """The device that `--device` names, or else a graphics card that is up to the job."""
     accelerator = torch.accelerator.current_accelerator(check_available=True)
     if name in (None, "auto"):
-        return accelerator if accelerator and accelerator.type != "mps" else torch.device("cpu")
+        return accelerator if accelerator and _is_fit(accelerator) else torch.device("cpu")
     try:
         device = torch.device(name)
     except RuntimeError:
@@ -25,6 +30,20 @@ def pick_device(name: str | None = None) -> torch.device:
     ):
         raise InputError(f"--device {name} is not available; `chaptr doctor` lists what is.")
     return device
+
+
+@cache
+def _is_fit(gpu: torch.device) -> bool:
+    """Apple's GPU is used only when named, as the CPU beside it runs the path that is tested."""
+    if gpu.type == "mps":
+        return False
+    try:
+        # torch calls a card available even if its build has no code for one so old.
+        torch.ones(1, device=gpu).add(1).item()
+        return torch.accelerator.get_memory_info(gpu)[1] >= SMALLEST_GPU_BYTES
+    except RuntimeError as error:
+        log.info("Using the CPU, as the GPU failed: %s", str(error).partition("\n")[0])
+        return False
 
 
 def pick_dtype(device: torch.device) -> torch.dtype:

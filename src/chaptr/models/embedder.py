@@ -54,4 +54,6 @@ def _load(english: bool, device: str | None) -> "Bert":
     from chaptr.models.bert import Bert
     from chaptr.models.devices import pick_device
 
-    return Bert(ENGLISH if english else MULTILINGUAL, pick_device(device), MAX_TOKENS)
+    model = ENGLISH if english else MULTILINGUAL
+    with model.opened():
+        return Bert(model, pick_device(device), MAX_TOKENS)

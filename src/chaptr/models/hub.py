@@ -3,8 +3,9 @@
 import io
 import logging
 import re
-from collections.abc import Sequence
-from contextlib import ExitStack
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,24 +48,42 @@ class HubModel:
         folder = Path(self.name)
         return folder_key(folder) if folder.is_dir() else key_of(self.name, self.revision)
 
+    @contextmanager
+    def opened(self) -> Iterator[Path]:
+        """The folder, for a block that loads the model and would trip over a wrong file."""
+        folder = self.folder()
+        try:
+            yield folder
+        except (ChaptrError, ImportError, MemoryError, RuntimeError):
+            raise
+        except Exception as error:  # The tokenizer raises a bare Exception.
+            place = folder if Path(self.name).is_dir() else folder.parents[1]
+            raise ChaptrError(
+                f"{place} is damaged or another kind of model ({type(error).__name__}: "
+                f"{_first_line(error)}); name another, or delete it and fetch it again."
+            ) from error
+
     def _download(self) -> Path:
         from huggingface_hub import hf_hub_download
 
         # The client warns every user who has no token, which none of these models needs.
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         log.info("Downloading %s (once).", self.name)
+        began = time.time()
         try:
             for file in self.files:
                 with ExitStack() as steps:
                     bar = _bar_class(f"Downloading {self.name}: {file}", steps)
                     path = hf_hub_download(self.name, file, revision=self.revision, tqdm_class=bar)
         except Exception as error:  # The client raises the errors of several HTTP libraries.
-            cause = str(error).strip().partition("\n")[0]
-            raise ChaptrError(
-                f"Could not download {self.name} ({cause}); check the name, the connection and "
-                "the free disk space, then run again."
-            ) from error
-        return Path(str(path)).parent
+            raise ChaptrError(f"Could not download {self.name}{_explain(error)}") from error
+        folder = Path(str(path)).parent
+        # The client never resumes or removes what a killed download left.
+        for part in folder.parents[1].glob("blobs/*.incomplete"):
+            with suppress(OSError):
+                if part.stat().st_mtime < began:
+                    part.unlink()
+        return folder
 
 
 def folder_key(folder: Path) -> str:
@@ -72,6 +91,23 @@ def folder_key(folder: Path) -> str:
     files = [(file.name, file.stat()) for file in sorted(folder.iterdir()) if file.is_file()]
     stamps = [(name, s.st_size, s.st_mtime_ns) for name, s in files if MODEL_FILE.fullmatch(name)]
     return key_of(folder.resolve(), stamps)
+
+
+def _explain(error: Exception) -> str:
+    from huggingface_hub import errors
+
+    if isinstance(error, errors.GatedRepoError):
+        return "; accept its licence on the Hugging Face Hub, then run `hf auth login`."
+    if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
+        return ", as no such model or folder is to be found; check the name."
+    if isinstance(error, errors.RemoteEntryNotFoundError):
+        return ", as it lacks a file; name a model in transformers' format, with safetensors."
+    cause = _first_line(error.__cause__ or error)
+    return f" ({cause}); check the connection and the free disk space, then run again."
+
+
+def _first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0]
 
 
 def _bar_class(description: str, steps: ExitStack) -> Any:

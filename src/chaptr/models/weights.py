@@ -14,7 +14,6 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from chaptr.core.cache import key_of, models_folder
-from chaptr.core.errors import ChaptrError
 from chaptr.core.files import replacing
 from chaptr.models.devices import pick_dtype, prefers_int8
 
@@ -32,13 +31,8 @@ log = logging.getLogger(__name__)
 
 def read_tensors(path: Path, prefix: str = "") -> Iterator[tuple[str, Tensor]]:
     """A checkpoint's tensors as float32, one in memory at a time, named without `prefix`."""
-    try:
-        with safe_open(path, "pt") as checkpoint:
-            names = list(checkpoint.keys())
-    except SafetensorError as error:
-        raise ChaptrError(
-            f"{path.resolve()} is damaged ({error}); delete it and fetch the model again."
-        ) from error
+    with safe_open(path, "pt") as checkpoint:
+        names = list(checkpoint.keys())
     for name in names:
         yield name.removeprefix(prefix), _mapped(path, name).float()
 

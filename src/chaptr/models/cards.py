@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 _QUERY = ["--query-gpu=uuid,memory.free,memory.total,name", "--format=csv,noheader,nounits"]
@@ -32,6 +33,17 @@ def list_cards() -> list[Card]:
         with suppress(ValueError):  # A card that shares the system's memory reports "[N/A]".
             cards.append(Card(index, name, float(free) * _GB_IN_A_MIB, float(total) * _GB_IN_A_MIB))
     return cards
+
+
+@cache
+def runs_on_gpu(device: str | None) -> bool:
+    """Whether `pick_device` gives a GPU. It is asked only if it may."""
+    build = torch_build()
+    if device in (None, "auto") and not (build.get("hip") or build.get("xpu") or list_cards()):
+        return False
+    from chaptr.models.devices import pick_device
+
+    return pick_device(device).type != "cpu"
 
 
 def torch_advice() -> str | None:
