@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, is_dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,17 +13,14 @@ from chaptr.core.files import replacing
 Row = TypeVar("Row")
 
 
-def row_parser(build: Callable[..., Row]) -> Callable[[str], Row]:
-    """Reads a JSON object as `build`'s typed fields. Its ValueError names the first wrong one."""
+def row_parser(kind: type[Row]) -> Callable[[str], Row]:
+    """Reads a JSON object as a dataclass. Its ValueError names the first wrong one."""
     from pydantic import ConfigDict, Json, TypeAdapter, ValidationError
 
-    if not is_dataclass(build):
-        fields = TypeAdapter(dict[str, Any])
-        return lambda text: build(**fields.validate_json(text))
     # Strict, or `"boundary": false` would be read as a boundary at 0 s.
     config = ConfigDict(strict=True, allow_inf_nan=False, extra="forbid")
     # A plain dataclass takes these settings only from a type around it.
-    around = tuple[Json[build]]  # type: ignore[misc,valid-type]
+    around = tuple[Json[kind]]  # type: ignore[misc,valid-type]
     adapter = TypeAdapter[tuple[Row]](around, config=config)
 
     def parse(text: str) -> Row:
@@ -31,14 +28,17 @@ def row_parser(build: Callable[..., Row]) -> Callable[[str], Row]:
             return adapter.validate_python((text,))[0]
         except ValidationError as error:
             first = error.errors()[0]
-            field, fault = ".".join(map(str, first["loc"][1:])), first["msg"]
+            field, fault = (
+                ".".join(map(str, first["loc"][1:])),
+                first["msg"].removeprefix("Value error, "),
+            )
             raise ValueError(f"{field[:60]}: {fault}" if field else fault) from None
 
     return parse
 
 
-def read_rows(path: Path, build: Callable[..., Row], made_by: str) -> list[Row]:
-    """`build` takes a line's fields by name; `made_by` is the command that writes such a file."""
+def read_rows(path: Path, kind: type[Row], made_by: str) -> list[Row]:
+    """`made_by` is the command that writes such a file."""
     try:
         data = path.read_bytes()
         text = data.decode(json.detect_encoding(data))
@@ -48,11 +48,11 @@ def read_rows(path: Path, build: Callable[..., Row], made_by: str) -> list[Row]:
         ) from None
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
-    rows, parse = [], row_parser(build)
+    rows, parse = [], row_parser(kind)
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         try:
             rows += [parse(line.strip())] if line.strip() else []
-        except (ValueError, TypeError) as error:
+        except ValueError as error:
             raise InputError(
                 f"Line {number} of {path} is unusable ({error}); "
                 f"correct it, or run `{made_by}` again."

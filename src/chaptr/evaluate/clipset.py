@@ -23,12 +23,6 @@ class Clip:
     start: float
     boundary: float | None
 
-    def __post_init__(self) -> None:
-        if not all(isinstance(text, str) for text in (self.audio, self.source, self.kind)):
-            raise TypeError("audio, source and kind must be text")
-        if self.boundary is not None and type(self.boundary) not in (int, float):
-            raise TypeError("boundary must be seconds or null")
-
     @property
     def positive(self) -> bool:
         return self.boundary is not None

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 from chaptr.core.rows import read_rows
 from chaptr.lalm.spans import Span
@@ -20,17 +20,10 @@ class Question:
     task: Task
     spans: tuple[Span, ...]
 
-    @classmethod
-    def parse(cls, audio: str, duration: float, task: Task, spans: list[Any]) -> "Question":
-        parsed = tuple(Span(**span) for span in spans)
-        if task not in TASKS:
-            raise ValueError(f"task must be one of {', '.join(TASKS)}")
-        if not parsed or not all(0 <= span.start < span.end <= duration for span in parsed):
+    def __post_init__(self) -> None:
+        if not self.spans or not all(0 <= s.start < s.end <= self.duration for s in self.spans):
             raise ValueError("it needs spans that lie within the recording")
-        if not all(isinstance(words, str) for span in parsed for words in (span.text, span.title)):
-            raise ValueError("a span's text and title must be strings")
-        return cls(str(audio), duration, task, parsed)
 
 
 def read_question_file(path: Path) -> list[Question]:
-    return read_rows(path, Question.parse, "chaptr train questions")
+    return read_rows(path, Question, "chaptr train questions")

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chaptr.boundaries.tracks import audible_tenths, telling_seconds
+from chaptr.core.wav import SAMPLE_RATE
 from chaptr.evidence import sound
 from chaptr.evidence.sound import Floats, measure_sound
-from chaptr.media.recording import SAMPLE_RATE
 
 _TENTH = SAMPLE_RATE // sound.LOUDNESS_RATE
 _FULL_SCALE = 2**15

@@ -1,5 +1,6 @@
 """From transcribed recordings to verified questions and answers."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from chaptr.core.errors import ChaptrError
-from chaptr.core.rows import write_rows
+from chaptr.core.rows import row_parser, write_rows
 from chaptr.evaluate.questions import Question, Task
 from chaptr.models.server import Server
 from chaptr.train.data.stage import Stage
@@ -61,8 +62,9 @@ def _work(assignment: Assignment, folder: Path, server: Server) -> dict[str, Any
 
 def _write(folder: Path, assignments: dict[str, Assignment], results: dict[str, Any]) -> str:
     splits: dict[str, list[Question]] = {"train": [], "test": []}
+    parse = row_parser(Question)
     for key, result in results.items():
-        splits[assignments[key].talk.split] += [Question.parse(**q) for q in result["questions"]]
+        splits[assignments[key].talk.split] += [parse(json.dumps(q)) for q in result["questions"]]
     drafted, verified = (sum(r[name] for r in results.values()) for name in ("drafted", "verified"))
     if not any(splits.values()):
         raise ChaptrError(

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from statistics import fmean
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import torch
 from accelerate import Accelerator
@@ -150,5 +150,4 @@ def _history(path: Path, steps: int) -> list[dict[str, float]]:
     """The log may run ahead of the checkpoint, if the run was killed between writing the two."""
     if not (steps and path.exists()):
         return []
-    rows: list[dict[str, float]] = read_rows(path, dict, "chaptr train")
-    return rows[:steps]
+    return read_rows(path, dict[str, Any], "chaptr train")[:steps]
