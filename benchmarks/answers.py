@@ -20,9 +20,10 @@ from chaptr.answers.features import names_a_place
 from chaptr.answers.find import Finder, find
 from chaptr.core.evidence import Evidence
 from chaptr.core.options import Options
+from chaptr.core.wav import SAMPLE_RATE
 from chaptr.evaluate.bootstrap import bootstrap
 from chaptr.evaluate.grounding import Trial, iou, score_by_duration, score_grounding
-from chaptr.media.recording import SAMPLE_RATE, open_recording
+from chaptr.media.recording import open_recording
 from chaptr.train.boundaries import episode_embeddings
 from chaptr.train.corpus import Episode, read_corpus
 

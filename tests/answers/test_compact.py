@@ -7,7 +7,9 @@ from support.cli import chaptr
 
 from chaptr.answers.render import summary_markdown
 from chaptr.answers.results import Part, Quote, Summary
+from chaptr.core.style import Style
 from chaptr.evaluate.grounding import iou
+from chaptr.titles import Titles
 
 
 def result(*arguments):
@@ -52,6 +54,12 @@ def test_a_passing_mention_is_short(talk):
 )
 def test_what_is_not_there_has_no_match(talk, query):
     assert result("find", talk, query)["matches"] == []
+
+
+def test_a_few_words_do_not_match_whatever_is_asked(tmp_path):
+    clip = tmp_path / "clip.vtt"
+    clip.write_text("WEBVTT\n\n00:00.000 --> 00:04.000\nThe bees are collecting nectar today.\n")
+    assert [bool(result("find", clip, q)["matches"]) for q in ("taxes", "bees")] == [False, True]
 
 
 def test_a_phrase_on_a_cached_input_needs_no_model(talk):
@@ -116,6 +124,24 @@ def test_a_summary_chooses_parts_that_cover_the_recording(talk):
     first, second = result("summarize", talk, "--count", 2)["parts"]
     assert (first["start"], first["end"], second["end"]) == (0, second["start"], 240)
     assert all(part["title"] and part["text"] for part in (first, second))
+
+
+def test_notes_name_speakers_only_if_there_are_several():
+    def notes(*speakers):
+        quotes = tuple(Quote(0, 1, "Yes.", speaker) for speaker in speakers)
+        return summary_markdown(Summary(None, 9, (Part(0, 9, "Talk", "", quotes),)))
+
+    assert "Ann" not in notes("Ann", "Ann") and "- Ann: Yes." in notes("Ann", "Bo")
+
+
+def test_a_summary_writes_titles_in_the_style(talk, monkeypatch):
+    style = Style("show", titles={"learned": True})
+    monkeypatch.setattr("chaptr.answers.summarize.load_style", {"show": style}.get)
+    monkeypatch.setattr(
+        "chaptr.answers.summarize.write_titles", lambda *a, manner, **k: Titles((str(manner),))
+    )
+    [part] = result("summarize", talk, "--style", "show", "--count", 1)["parts"]
+    assert "learned" in part["title"]
 
 
 def test_markdown_keeps_text_as_text():

@@ -12,10 +12,11 @@ from support.chat_server import chat_server
 from support.cli import chaptr
 
 from chaptr.core.cache import Cache
+from chaptr.core.wav import SAMPLE_RATE
 from chaptr.lalm.markers import MarkerLayout
 from chaptr.lalm.spans import Span, render_spans
 from chaptr.lalm.timed import Hearing, cut_parts
-from chaptr.media.recording import SAMPLE_RATE, open_recording
+from chaptr.media.recording import open_recording
 
 GIGACHAT = ("ai-sage/GigaChat3.1-Audio-10B-A1.8B",)
 

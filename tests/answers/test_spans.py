@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -99,3 +101,9 @@ def test_any_reply_gives_ordered_spans_inside_the_recording(reply):
     found = times(reply, 100)
     assert found == sorted(found)
     assert all(0 <= start <= end <= 100 for start, end in found)
+
+
+def test_a_model_that_repeats_itself_is_read_in_linear_time():
+    began = time.process_time()
+    assert not times("[1]" + "word " * 20_000)
+    assert time.process_time() - began < 5

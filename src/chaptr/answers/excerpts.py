@@ -19,6 +19,8 @@ SHORT_WORDS = 45
 REPETITION_PENALTY = 2.0
 # Sentences beyond the first must come this close to its score, in standard deviations.
 MAX_BEHIND_BEST = 2.6
+# Whoever talks most in a stretch usually has its substance; the others ask and react.
+MINOR_SPEAKER_PENALTY = 2.0
 # How a sentence's length in words changes its score.
 LENGTHS = (4, 9, 14, 34, 55)
 LENGTH_SCORES = (-5.0, -1.5, 0.0, 0.0, -1.5)
@@ -30,12 +32,18 @@ _LEAD_IN = re.compile(
 )
 _LEANS_ON_CONTEXT = re.compile(
     r"(?:it|that|this|these|those|they|he|she|which|because|or|like|if|whereas|no"
-    r"|also|for example|let's say)\b",
+    r"|also|for example|let's say|one of them|the other|in other"
+    r"|you (?:also |just )?(?:said|mentioned|told))\b",
     re.IGNORECASE,
 )
 _CHATTER = re.compile(
     r"\b(?:like|you know|i mean|kind of|sort of|i guess|i don't know|stuff|things?|whatever|yeah"
     r"|oh|okay|right|gonna|just|really|thanks?|subscribe|that|this|it|they|there|you|he|she|here|those)\b",
+    re.IGNORECASE,
+)
+_EXPLAINS = re.compile(
+    r"\b(?:the (?:\w+ )?(?:idea|point|reason|goal|problem|difference|key|lesson|takeaway|result)"
+    r"\b[^,.]{0,30} (?:is|was)|is (?:a|an) [\w -]{1,30} (?:that|which|for|to)|turns out)\b",
     re.IGNORECASE,
 )
 _BROKEN_OFF = re.compile(r"--|\.\.\.|…|\w- |—$")
@@ -102,7 +110,16 @@ class Excerpts:
         place = np.arange(len(indices))
         timing = 0.8 * np.exp(-place / (4 + len(place) / 8)) - 0.7 * (place >= len(place) - 2)
         closeness = standard(vectors @ centre) + 0.6 * standard(np.array(density))
-        return closeness + 2 * np.array(on_title) + timing
+        return closeness + 2 * np.array(on_title) + timing - self._minor(indices)
+
+    def _minor(self, indices: list[int]) -> np.ndarray:
+        """By how far each sentence's speaker trails the one who says most."""
+        sentences = [self.evidence.sentences[index] for index in indices]
+        said: Counter[str | None] = Counter()
+        for sentence in sentences:
+            said[sentence.speaker] += len(sentence.text)
+        shares = np.array([said[sentence.speaker] for sentence in sentences]) / said.total()
+        return MINOR_SPEAKER_PENALTY * (shares.max() - shares)
 
     def _form(self, index: int) -> float:
         """A penalty for what makes a sentence hard to read without its neighbours."""
@@ -113,6 +130,7 @@ class Excerpts:
         score -= 1.0 * self.evidence.sentences[index].text[0].islower()
         if self.language == "en":
             score -= 1.0 * bool(_LEANS_ON_CONTEXT.match(text))
+            score += 0.8 * bool(_EXPLAINS.search(text))
             score -= 8 * len(_CHATTER.findall(text)) / (len(line.words) + 5)
         return score
 

@@ -1,5 +1,6 @@
 """Retrieving the short passages that are likeliest to answer a question."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -9,7 +10,7 @@ import numpy as np
 from chaptr.answers.features import Floats, standard
 from chaptr.answers.terms import TermIndex
 from chaptr.core.evidence import Evidence
-from chaptr.core.transcript import Sentence, join_words
+from chaptr.core.transcript import UNSPACED, Sentence, join_words
 
 # An answer follows the mention of its subject more often than it precedes it.
 CHARACTERS_BEFORE = 160
@@ -53,7 +54,7 @@ def retrieve(evidence: Evidence, question: str, vector: Floats, count: int) -> l
     similarity = evidence.embeddings @ vector
     nearby = hits.coverage(2, 3)
     relevance = standard(similarity) + 0.5 * standard(hits.coverage()) + 0.7 * standard(nearby)
-    offsets = np.cumsum([0, *(len(sentence.text) for sentence in sentences)])
+    offsets = np.cumsum([0, *(_size(sentence.text) for sentence in sentences)])
     passages: list[Passage] = []
     covered = np.zeros(len(sentences), bool)
     for centre in np.argsort(-relevance, kind="stable"):
@@ -68,3 +69,8 @@ def retrieve(evidence: Evidence, question: str, vector: Floats, count: int) -> l
                 Passage(sentences[first:end], float(similarity[centre]), float(nearby[centre]))
             )
     return passages
+
+
+def _size(text: str) -> int:
+    """In letters. A character of a script without spaces says about as much as three."""
+    return len(text) + 2 * len(re.findall(f"[{UNSPACED}]", text))

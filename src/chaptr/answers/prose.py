@@ -19,10 +19,11 @@ from chaptr.core.transcript import Sentence
 from chaptr.lalm.replies import split_reasoning
 from chaptr.models.server import Server
 
-# About 3,000 tokens, which leaves room for the reply in the smallest common context.
-MAX_SOURCE_CHARACTERS = 12_000
+# About 3,000 tokens in any script, which leaves room for the reply in a context of 4,096.
+MAX_SOURCE_BYTES = 12_000
 MAX_REPLY_TOKENS = 1024
-MIN_QUOTE_CHARACTERS = 12
+MIN_QUOTE_BYTES = 12
+MAX_QUOTE_BYTES = 1200
 MIN_QUOTE_LIKENESS = 0.9
 
 SYSTEM = (
@@ -44,7 +45,9 @@ Reply with JSON alone: {{"answer": "a short answer in the question's language", 
 ["one to three sentences that prove it, copied word for word"]}}. If the transcript does not \
 answer the question, reply {{"answer": null, "quotes": []}}."""
 
-_TIME = re.compile(r"\d+:\d\d(?::\d\d)?|\d+(?=[- ](?:minute|second)s? (?:mark|in\b|into\b))")
+_TIME = re.compile(
+    r"(?<!\d)\d++(?::\d\d(?::\d\d)?|(?=[- ](?:minute|second)s? (?:mark|in\b|into\b)))"
+)
 
 
 def timed_text(sentences: Iterable[Sentence]) -> str:
@@ -124,11 +127,12 @@ def _source(part: Part, excerpts: Excerpts) -> str:
     """The part's transcript, or as much of its most telling sentences as the server can take."""
     sentences = excerpts.evidence.sentences
     indices = excerpts.within(part.start, part.end)
-    if sum(len(sentences[index].text) for index in indices) > MAX_SOURCE_CHARACTERS:
+    sizes = {index: len(sentences[index].text.encode()) for index in indices}
+    if sum(sizes.values()) > MAX_SOURCE_BYTES:
         kept, size = [], 0
         for index, _ in excerpts.ranked(indices, part.title):
-            size += len(sentences[index].text)
-            if size > MAX_SOURCE_CHARACTERS:
+            size += sizes[index]
+            if size > MAX_SOURCE_BYTES:
                 break
             kept.append(index)
         indices = sorted(kept)
@@ -143,11 +147,7 @@ def _locate(quote: str, phrases: PhraseIndex, shown: Sequence[Sentence]) -> Quot
     """The transcript's own words and times for a quote from the sentences that were shown."""
     for speaker in {sentence.speaker for sentence in shown}:
         quote = quote.removeprefix(f"{speaker}: ")
-    if (
-        not MIN_QUOTE_CHARACTERS
-        <= len(quote.encode(errors="replace"))
-        <= MAX_SOURCE_CHARACTERS / 10
-    ):
+    if not MIN_QUOTE_BYTES <= len(quote.encode(errors="replace")) <= MAX_QUOTE_BYTES:
         return None
     for match in phrases.find(quote):
         middle = (match.start + match.end) / 2

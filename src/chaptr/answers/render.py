@@ -53,13 +53,18 @@ def answer_text(answer: Answer) -> str:
 
 def summary_markdown(summary: Summary) -> str:
     blocks = [f"# {_escaped(summary.title)}"] if summary.title else []
+    is_dialogue = len({quote.speaker for part in summary.parts for quote in part.quotes}) > 1
     for part in summary.parts:
-        blocks += [f"## {format_time(part.start)} {_escaped(part.title)}".rstrip(), _body(part)]
+        heading = f"## {format_time(part.start)} {_escaped(part.title)}".rstrip()
+        blocks += [heading, _body(part, is_dialogue)]
     return "\n\n".join(filter(None, blocks))
 
 
-def _body(part: Part) -> str:
-    bullets = (f"- {_escaped(_spoken(q))} ({format_time(q.start)})" for q in part.quotes)
+def _body(part: Part, is_dialogue: bool) -> str:
+    bullets = (
+        f"- {_escaped(_spoken(quote) if is_dialogue else quote.text)} ({format_time(quote.start)})"
+        for quote in part.quotes
+    )
     return "\n".join(bullets) or _escaped(part.text)
 
 

@@ -14,6 +14,10 @@ from chaptr.answers.span_model import SpanModel, ending_at, shipped_model, start
 from chaptr.core.transcript import Sentence
 
 MIN_PRESENCE = 0.3
+# The model judges a passage against the rest of its recording. With hardly any rest, the query's
+# words or its meaning must be there for all to see.
+FEW_SENTENCES = 10
+MIN_PLAIN_LIKENESS = 0.35
 # Added to the first or last sentence for a query like "the intro".
 CERTAIN_LOGIT = 12.0
 # A further match must hold this share of the first one's probability.
@@ -51,6 +55,10 @@ class TopicIndex:
         """
         first, last, logit = self.model(torch.from_numpy(self.features.of(query, vector))[None])
         presence = float(logit.sigmoid())
+        if len(self.sentences) < FEW_SENTENCES:
+            likeness = max(self.features.embeddings @ vector)
+            coverage = max(self.features.terms.hits(query).coverage())
+            presence *= bool(max(likeness, coverage) >= MIN_PLAIN_LIKENESS)
         opens, closes = names_a_place(query)
         if opens != closes and names_only_a_place(query, self.features.terms.stop_words):
             edge = first[0, :1] if opens else last[0, -1:]

@@ -28,7 +28,7 @@ _RANGE = re.compile(
     re.IGNORECASE,
 )
 # The form in which MOSS-Audio was taught to transcribe: [1.20]Words.[3.40]
-_ENCLOSED = re.compile(rf"\[({_NUMBER})\]([^\[\]]*\w[^\[\]]*)\[({_NUMBER})\]")
+_ENCLOSED = re.compile(rf"\[({_NUMBER})\]([^\w\[\]]*+\w[^\[\]]*+)\[({_NUMBER})\]")
 _POINT = re.compile(rf"{_ALONE}(?:({_CLOCK})|({_NUMBER}){_UNIT})", re.IGNORECASE)
 _BULLET = re.compile(r"^(?:[-*•#>]+ |\d{1,3}[.)] )+")
 _REFUSAL = re.compile(
