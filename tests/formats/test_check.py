@@ -1,7 +1,7 @@
 import pytest
 from support.chapter_lists import chapters
 
-from chaptr.core.platforms import PLATFORMS
+from chaptr.core.platforms import PLATFORMS, problems
 from chaptr.formats import check_file, check_text, write_chapters
 
 
@@ -29,12 +29,22 @@ def test_each_problem_names_its_line():
     ]
 
 
+def test_a_time_in_a_note_between_the_chapters_is_advised_against():
+    [problem] = check_text("0:00 A\n1:00 B\nAd at 2:30 or so\n5:00 C")
+    assert (problem.line, problem.rejects) == (3, False)
+
+
 def test_a_description_without_chapters_is_rejected_not_refused():
     assert rejected_lines("Only prose.") == [None]
 
 
 def test_a_description_is_measured_in_bytes():
     assert rejected_lines("0:00 A\n1:00 B\n2:00 C\n" + "爱" * 1700) == [None]
+
+
+def test_a_list_that_came_from_no_text_is_measured_too():
+    [problem] = problems(chapters(*((n * 20, "é" * 30) for n in range(100))))
+    assert "YouTube allows 5,000" in problem.message
 
 
 def test_a_duration_reveals_a_short_last_chapter():

@@ -121,6 +121,11 @@ def test_a_list_with_blank_lines_keeps_every_title(title):
     assert pairs(parse_chapters(f"0:00 A\n\n5:00 {title}")) == [(0, "A"), (300, title)]
 
 
+def test_verses_in_the_first_title_are_no_chapters():
+    text = "0:00 John 3:16 and 4:12\n9:00 B"
+    assert pairs(parse_chapters(text)) == [(0, "John 3:16 and 4:12"), (540, "B")]
+
+
 def test_a_time_may_touch_a_title_that_has_no_spaces():
     assert pairs(parse_chapters("はじめに0:00\n本編2:30")) == [(0, "はじめに"), (150, "本編")]
 
@@ -139,6 +144,7 @@ def test_a_mistyped_time_never_loses_its_chapter(slip, layout, after):
         "0:00 A\n1:00 B\nSponsor: 2:30 Acme\n5:00 C",
         "0:00 A\n1:00 B\n2:00 C 2:30 Joined\n5:00 D",
         "0:00 A\n1:00 B\nTotal time: 9:00",
+        "0:00 A\n1:00 B\n230 No colon\n5:00 C",
         "0:00 A\n\n5:00 PM duties",
         "0:00 A\n1:00 B\n  We meet at 2:30\n5:00 C\n  We part at 2:40",
     ],

@@ -29,6 +29,8 @@ FOREIGN = {
     "reaper": "#,Name,Start,End,Length\nM1,A,0:00.000,,\nM2,B,1:30.000,,",
     "audition": "Name\tStart\tDuration\tType\nA\t0:00.000\t0:00\tCue\nB\t1:30.000\t0:00\tCue",
     "spreadsheet": 'My show;;\n\nStart (s);End;Title\n0;90,0;"A"\n;;\nPart two\n90,0;;B',
+    "xml with controls": '<chapters><chapter start="0" title="A\x01\ud800"/>'
+    '<chapter start="90" title="B"/></chapters>',
     "markdown": "<!-- draft -->\n0:00 A\n1:30 B",
     "json": '{"version": 1, "later": 1, "chapters": [{"start": 0, "title": "A", "later": []},'
     '{"start": "1:30", "title": "B", "end": null}]}',
@@ -117,6 +119,7 @@ def test_a_missing_or_binary_file_is_named(tmp_path):
         ("<!DOCTYPE html>\n<html>", "Save JSON"),
         ('<!DOCTYPE x [<!ENTITY a "b">]><chapters>&a;</chapters>', "defines entities"),
         ('<chapters><chapter start="0" title="A"/>', "XML is broken"),
+        ("<chapters>" + "<a>" * 200, "XML nests too deeply"),
         ("<rss><chapters/><chapters/></rss>", "several episodes"),
         (";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/1000\nSTART=0.5", "line 2: .*whole number"),
         (";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/0\nSTART=0", "TIMEBASE"),

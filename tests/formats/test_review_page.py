@@ -135,7 +135,7 @@ def test_editing_by_keyboard_with_undo(show, result):
 
 def test_a_typed_start_may_pass_its_neighbour_but_not_the_end(show, result):
     page = show(result)
-    for typed, row in (("4:10", 1), ("9:00", 2), ("soon", 2), ("3:20", 2)):
+    for typed, row in (("４：１０", 1), ("9:00", 2), ("soon", 2), ("1.30", 2), ("3:20", 2)):
         page.get_by_label("Start", exact=True).nth(row).fill(typed)
         press(page, "Enter")
         assert text_of(page) == "00:00 One\n03:20 Three\n04:10 Two\n"
@@ -170,7 +170,7 @@ def test_problems_appear_as_they_are_made(show, result):
 
 def test_the_page_finds_the_problems_that_check_finds(show, result):
     rng = random.Random(1)
-    titles = ["A", "", "a<", "John 3:16", "😊" * 39, "x" * 46, "x" * 71]
+    titles = ["A", "", "a<", "John 3:16", "😊" * 39, "x" * 46, "x" * 71, "é" * 900]
     cases = []
     for _ in range(150):
         starts = [rng.choice([0, 0.5, 3])]

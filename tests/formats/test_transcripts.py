@@ -158,6 +158,14 @@ def test_an_unusable_transcript_gets_its_cause(text, message):
         parse_transcript(text)
 
 
+def test_a_plain_text_export_is_refused_as_a_transcript_not_as_media(tmp_path):
+    path = tmp_path / "meeting.txt"
+    path.write_text("Ann  0:03\nHello there.\n")
+    assert is_transcript(path)
+    with pytest.raises(InputError, match="export the transcript as SRT"):
+        read_transcript(path)
+
+
 @pytest.mark.parametrize("start", [b"ID3\x04\x00\x00\n", b"\0\0\0\x1cftypM4A "])
 def test_media_is_no_transcript_whatever_its_name(start, tmp_path):
     path = tmp_path / "talk.srt"

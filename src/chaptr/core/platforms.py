@@ -79,10 +79,24 @@ def platform_named(name: str) -> Platform:
     return PLATFORMS[name]
 
 
-def problems(result: Result, platform: str = "youtube") -> list[Problem]:
-    """What a platform rejects or advises against, judged on whole seconds as it sees them."""
+def timestamps(result: Result) -> str:
+    """The list as all three platforms read it in a description."""
+    return "".join(f"{format_time(chapter.start)} {chapter.title}\n" for chapter in result.chapters)
+
+
+def problems(
+    result: Result, platform: str = "youtube", description: str | None = None
+) -> list[Problem]:
+    """What a platform rejects or advises against, judged on whole seconds as it sees them.
+
+    `description` is the whole text, where the list is only a part of it.
+    """
     rules = platform_named(platform)
     found = list(_list_problems(result, rules))
+    size = len((description or timestamps(result)).strip().encode(errors="replace"))
+    if rules.description_bytes and size > rules.description_bytes:
+        allowed = f"{rules.name} allows {rules.description_bytes:,}"
+        found.append(Problem(f"The description takes {size:,} bytes; {allowed}."))
     for index, chapter in enumerate(result.chapters):
         faults = (*_time_faults(result, index, rules), *_title_faults(chapter.title, rules))
         found += [Problem(message, rejects, index) for message, rejects in faults]

@@ -105,7 +105,8 @@ def _parts(text: str, begin: int, stop: int) -> list[tuple[int, int]]:
         starts.append(match.start() - (text[match.start() - 1 : match.start()] in ("(", "[")))
         refuse_too_many(len(starts))
         last = time
-    if len(starts) < 3:
+    # Above further stamps, these are more likely verses or scores in the first title.
+    if len(starts) < 3 or parse_stamp(text[slice(*_line_at(text, stop + 1))]):
         return [(begin, stop)]
     if not re.search(r"\w", text[match.end() : stop]):
         # The times close their chapters, or stand alone.

@@ -18,7 +18,7 @@ TIMING = re.compile(
 )
 # What is left of a timing that was mistyped or cut off, and would be read as words.
 _BROKEN_TIMING = re.compile(
-    r"\S[ \t]*+\n\n(?:\d++\n)?(\d\d:\d\d[:.][^\n\d]?\d[\d\W]{0,40}?)$", re.M
+    r"\n\n(?<=.\n\n)(?:\d++\n)?(\d\d:\d\d[:.][^\n\d]?\d[\d\W]{0,40}?)$", re.M
 )
 _COMMENT = re.compile(r"\n\n(?:NOTE\b|STYLE\n|REGION\n).*+(?:\n.++)*+")
 _MARKUP = re.compile(

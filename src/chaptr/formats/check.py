@@ -10,6 +10,7 @@ from chaptr.core.platforms import Platform, Problem, forbidden_message, platform
 from chaptr.core.times import format_time
 from chaptr.formats import youtube
 from chaptr.formats.blocks import Row, find_blocks
+from chaptr.formats.slips import stray_lines, unread_lines
 from chaptr.formats.table import reader_for
 from chaptr.formats.text import located, numbered_matches, read_text
 
@@ -35,28 +36,18 @@ def check_file(
 def check_text(
     text: str, platform: str = "youtube", duration: float | None = None
 ) -> list[Problem]:
-    rules = platform_named(platform)
     reader = reader_for(text)
     listed = reader(text)
     result = replace(listed.result, duration=duration or listed.result.duration)
+    description = text if reader is youtube.read else None
     found = [
         problem if problem.chapter is None else replace(problem, line=listed.lines[problem.chapter])
-        for problem in problems(result, platform)
+        for problem in problems(result, platform, description)
     ]
-    if reader is youtube.read:
-        found += _description_problems(text, platform, listed.lines)
-        found += _size_problems(text, rules)
-    else:
-        found += _size_problems(youtube.write(result), rules)
+    if description:
+        found += _description_problems(description, platform, listed.lines)
     distinct = {str(problem): problem for problem in found}
     return sorted(distinct.values(), key=lambda problem: problem.line or 0)
-
-
-def _size_problems(text: str, rules: Platform) -> Iterator[Problem]:
-    size = len(text.strip().encode(errors="replace"))
-    if rules.description_bytes and size > rules.description_bytes:
-        allowed = f"{rules.name} allows {rules.description_bytes:,}"
-        yield Problem(f"The description takes {size:,} bytes; {allowed}.")
 
 
 def _description_problems(
@@ -77,7 +68,7 @@ def _description_problems(
             yield Problem(f"{rules.name} needs each chapter on a line of its own.", line=row.line)
         elif message := _spelling_fault(row, rules) or _layout_fault(row, text, platform):
             yield Problem(message, chapter=index, line=row.line)
-    for line in youtube.stray_lines(blocks):
+    for line in (*stray_lines(blocks), *(unread_lines(text, rows) if rows else ())):
         yield Problem(f"{rules.name} may take this time for a chapter.", rejects=False, line=line)
 
 

@@ -6,9 +6,10 @@ from itertools import pairwise
 from chaptr.core.errors import InputError
 from chaptr.core.platforms import YOUTUBE_DESCRIPTION_BYTES
 from chaptr.formats.blocks import Block, find_blocks
+from chaptr.formats.slips import stray_lines
 from chaptr.formats.stamps import parse_stamp
 from chaptr.formats.text import without_controls
-from chaptr.formats.youtube import REPLACED_BRACKETS, stray_lines, without_brackets
+from chaptr.formats.youtube import REPLACED_BRACKETS, without_brackets
 
 # A list that starts later, with no heading, may be a timetable or another video's.
 LATEST_OPENING_SECONDS = 360

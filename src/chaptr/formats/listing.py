@@ -33,19 +33,6 @@ class Listing:
             warnings.append(f"The last chapter starts after the end at {format_time(duration)}.")
         return replace(self.result, chapters=tuple(chapters), warnings=tuple(warnings))
 
-    def without_spreadsheet_hours(self) -> "Listing":
-        """A spreadsheet saves a typed 25:10 as 25:10:00, but leaves 23:10 as it is."""
-        for line, (before, chapter) in zip(
-            self.lines[1:], pairwise(self.result.chapters), strict=True
-        ):
-            if before.start < 24 * 60 and chapter.start >= 24 * 3600 and chapter.start % 60 == 0:
-                minutes = format_time(chapter.start / 60)
-                raise InputError(
-                    f"line {line}: {format_time(chapter.start)} looks like a spreadsheet's "
-                    f"spelling of {minutes}; write it as 0:{minutes}."
-                )
-        return self
-
 
 def listing(entries: Iterable[Entry], details: Result | None = None) -> Listing:
     """Collect a reader's chapters, reading no further than the limit."""

@@ -9,10 +9,12 @@ from chaptr.core.chapters import Chapter, Result
 from chaptr.core.errors import InputError
 from chaptr.core.times import format_time
 from chaptr.formats.listing import Entry, Listing, listing, refuse_too_many
-from chaptr.formats.text import located
+from chaptr.formats.text import located, without_controls
 from chaptr.formats.values import known, optional_text, required_seconds
 
 NAMESPACE = "http://podlove.org/simple-chapters"
+# The parser keeps every open element, so depth costs memory.
+MAX_DEPTH = 100
 
 
 def write(result: Result) -> str:
@@ -28,7 +30,7 @@ def write(result: Result) -> str:
 def read(text: str) -> Listing:
     collector = _Collector(blank_lines=text.count("\n", 0, text.find("<")))
     try:
-        collector.parser.feed(text.lstrip())
+        collector.parser.feed(without_controls(text).lstrip())
         collector.parser.close()
     except ElementTree.ParseError as error:
         raise InputError(f"The XML is broken ({error}); correct it or export it again.") from None
@@ -44,9 +46,12 @@ class _Collector:
         self.entries: list[Entry] = []
         self.parser = DefusedXMLParser(target=self)
         self._blank_lines = blank_lines
-        self._lists = 0
+        self._lists = self._depth = 0
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise InputError("The XML nests too deeply; correct it or export it again.")
         name = tag.lower().removeprefix(f"{{{NAMESPACE}}}")
         self._lists += name == "chapters"
         if self._lists > 1:
@@ -58,6 +63,9 @@ class _Collector:
             with located(f"line {line}"):
                 self.entries.append((line, _chapter(attributes)))
             refuse_too_many(len(self.entries))
+
+    def end(self, tag: str) -> None:
+        self._depth -= 1
 
 
 def _chapter(attributes: dict[str, str]) -> Chapter:

@@ -10,8 +10,7 @@ from chaptr.core.chapters import Chapter
 from chaptr.core.errors import InputError
 from chaptr.core.limits import MAX_CHAPTERS
 from chaptr.formats.listing import Entry, Listing, listing
-from chaptr.formats.slips import refuse_dotted
-from chaptr.formats.stamps import TIME
+from chaptr.formats.slips import refuse_dotted, refuse_spreadsheet_hours
 from chaptr.formats.text import HEAD_BYTES, located
 from chaptr.formats.values import optional_seconds, required_seconds
 
@@ -34,7 +33,9 @@ def has_header(text: str) -> bool:
 def read(text: str) -> Listing:
     rows = list(islice(_rows(text), MAX_CHAPTERS + 1))
     refuse_dotted([(line, row.get("start", "")) for line, row in rows])
-    return listing(_entry(line, row) for line, row in rows).without_spreadsheet_hours()
+    entries = [_entry(line, row) for line, row in rows]
+    refuse_spreadsheet_hours(entries)
+    return listing(entries)
 
 
 def _header(text: str) -> tuple[int, str, list[str]] | None:
@@ -62,11 +63,12 @@ def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for row in filter(any, reader):
+            if len(row) == 1 and not re.match(r"\W*+\d", row[0]):
+                continue  # A heading or a note.
             if any(map(str.strip, row[len(headings) :])):
                 raise csv.Error("more cells than the header has")
             cells = {columns[n]: c.strip() for n, c in enumerate(row) if n in columns and c.strip()}
-            is_note = len(row) == 1 and not TIME.search(row[0]) and not row[0][0].isdigit()
-            if cells and not is_note:
+            if cells:
                 yield above + reader.line_num, cells
     except csv.Error as error:
         raise InputError(

@@ -1,8 +1,4 @@
-"""Times in and next to a description's list that were not read as chapters.
-
-Only one that would fall in order between its neighbours counts. That tells a mistyped chapter
-from a price, a date or a verse.
-"""
+"""Slips in a typed list, which would otherwise lose a chapter or put it in the wrong place."""
 
 import math
 import re
@@ -10,20 +6,39 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
 from chaptr.core.errors import InputError
+from chaptr.core.times import format_time
 from chaptr.formats.blocks import MAX_LINES_WITH_TIMES, Block, Row
+from chaptr.formats.listing import Entry
+from chaptr.formats.stamps import is_ratio
 
-# 2.30, 2;30, 2: 30, 2::30, 2-30, 2'30, 2m30, 2:3O and 2:300, besides 2:30 itself.
+# 2.30, 2;30, 2: 30, 2::30, 2-30, 2'30, 2m30, 2:3O, 2:300 and 230, besides 2:30 itself.
 _LOOSE_TIME = re.compile(
     r"(?<![0-9A-Za-z.:/-])[\dO]{1,3}(?:(?: ?[:：∶꞉]{1,2} ?|[.;'hm-])[\dO]{2,3}){1,2}"
-    r"(?![\d/]|[.-]\d)"
+    r"(?![\d/]|[.-]\d)|^\d{3,4}(?= )",
+    re.MULTILINE,
 )
 _DOTTED = re.compile(r"\d\d?(?:[.,][0-5]\d){1,2}")
 _ONLY_A_BULLET = re.compile(r"\W*+(?:\d{1,3}[.)]\W++)?")
 _NO_WORDS = re.compile(r"\W*+")
+_MOVE = "or move the line away from the list if it is no chapter."
+
+
+def stray_lines(blocks: list[Block]) -> list[int]:
+    """Lines outside the chapter list that look as if they were meant as chapters too."""
+    layout = blocks[0][0].stamp.layout if blocks else None
+    return sorted(
+        row.line
+        for block in blocks[1:]
+        for row in block
+        if len(block) > 1 or row.stamp.layout in ("leading", layout)
+    )
 
 
 def unread_lines(text: str, block: Block) -> Iterator[int]:
-    """Lines whose time may be meant as a chapter. One in a stamp's own place is refused."""
+    """Lines in and next to a list with a time that would fall in order between its neighbours.
+
+    The order tells a chapter from a price or a verse. A misspelled stamp is refused.
+    """
     for above, below in pairwise([None, *block, None]):
         begin = above.begin if above else _neighbour_above(text, block)
         stop = below.begin if below else _neighbour_below(text, block)
@@ -42,6 +57,33 @@ def unread_lines(text: str, block: Block) -> Iterator[int]:
             break
 
 
+def refuse_other_meanings(block: Block) -> None:
+    """Ratios, and the lengths that a track list gives in place of starts."""
+    for row in block:
+        if is_ratio(row.stamp.start):
+            raise InputError(
+                f"line {row.line}: {row.stamp.start} has one digit of seconds; write both, {_MOVE}"
+            )
+    if all(row.time and row.stamp.title and row.stamp.layout != "leading" for row in block):
+        for before, row in pairwise(block):
+            if (row.time or 0) <= (before.time or 0):
+                raise InputError(
+                    f"line {row.line}: The times do not rise, so they may be lengths; "
+                    "give each chapter's start."
+                )
+
+
+def refuse_spreadsheet_hours(entries: Sequence[Entry]) -> None:
+    """A spreadsheet saves a typed 25:10 as 25:10:00, but leaves 23:10 as it is."""
+    for (_, before), (line, chapter) in pairwise(entries):
+        if before.start < 24 * 60 and chapter.start >= 24 * 3600 and chapter.start % 60 == 0:
+            minutes = format_time(chapter.start / 60)
+            raise InputError(
+                f"line {line}: {format_time(chapter.start)} looks like a spreadsheet's spelling "
+                f"of {minutes}; write it as 0:{minutes}."
+            )
+
+
 def refuse_dotted(starts: Sequence[tuple[int, str]]) -> None:
     """Of a list's lines and starts: 1.30 is seconds only beside others that can be nothing else."""
     dotted = [start for start in starts if _DOTTED.fullmatch(start[1])]
@@ -52,10 +94,7 @@ def refuse_dotted(starts: Sequence[tuple[int, str]]) -> None:
 
 def _misspelled(line: int, time: str) -> InputError:
     clock = ":".join(_fields(time))
-    return InputError(
-        f"line {line}: {time} could be the time {clock}; write it like that, or move a line that "
-        "is no chapter away from the list."
-    )
+    return InputError(f"line {line}: {time} could be the time {clock}; write it so, {_MOVE}")
 
 
 def _neighbour_above(text: str, block: Block) -> int:
@@ -80,7 +119,7 @@ def _hides_a_chapter(match: re.Match[str], row: Row) -> bool:
 
 def _is_misspelled_stamp(match: re.Match[str], first: Row) -> bool:
     text = match.string
-    if re.fullmatch(r"\d+(?::\d\d)+", match[0]):
+    if re.fullmatch(r"\d+(?::\d\d)*", match[0]):
         return False
     if first.stamp.layout == "leading":
         begin = text.rfind("\n", 0, match.start()) + 1
@@ -91,7 +130,7 @@ def _is_misspelled_stamp(match: re.Match[str], first: Row) -> bool:
 
 def _fields(time: str) -> list[str]:
     first, *others = re.findall(r"\d+", time.replace("O", "0"))
-    return [first, *(field[:2] for field in others)]
+    return [first, *(field[:2] for field in others)] if others else [first[:-2], first[-2:]]
 
 
 def _seconds(time: str) -> float:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from chaptr.core.chapters import Chapter, Result
 from chaptr.core.errors import InputError
+from chaptr.core.platforms import timestamps
 from chaptr.formats import (
     audacity,
     cue,
@@ -46,7 +47,7 @@ class Format:
 
 
 FORMATS = {
-    "youtube": Format(".txt", youtube.write, youtube.read, youtube.fit),
+    "youtube": Format(".txt", timestamps, youtube.read, youtube.fit),
     "ffmetadata": Format(".ffmeta", ffmetadata.write, ffmetadata.read, ffmetadata.fit),
     "json": Format(".json", native.write, native.read, holds_links=True),
     "podcast": Format(".chapters.json", podcast.write, podcast.read, with_titles, holds_links=True),

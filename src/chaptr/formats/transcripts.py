@@ -12,6 +12,8 @@ from chaptr.formats.text import located, read_text, text_head
 from chaptr.formats.values import JSON_START
 
 TRANSCRIPT_SUFFIXES = (".srt", ".vtt", ".json")
+# Those of other exports too, so that the complaint is about a transcript and not from ffmpeg.
+_TEXT_SUFFIXES = (*TRANSCRIPT_SUFFIXES, ".txt", ".md", ".csv", ".tsv", ".ass", ".ssa", ".ttml")
 NOT_CHAPTERS = "This is a transcript, not a chapter list; run `chaptr FILE` on it."
 # Speech has about 15 characters a second, or 5 in Chinese; a list of titles rarely has 1.
 MIN_SPOKEN_CHARACTERS_PER_SECOND = 2
@@ -23,7 +25,7 @@ def is_transcript(path: Path) -> bool:
     if head is None:
         return False
     looks_timed = WEBVTT_START.match(head) or TIMING.search(head.replace("\r", "\n"))
-    return bool(looks_timed or JSON_START.match(head)) or path.suffix.lower() in TRANSCRIPT_SUFFIXES
+    return bool(looks_timed or JSON_START.match(head)) or path.suffix.lower() in _TEXT_SUFFIXES
 
 
 def is_speech(transcript: Transcript) -> bool:

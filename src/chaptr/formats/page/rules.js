@@ -16,8 +16,10 @@ function formatTime(seconds) {
   return whole >= 3600 ? `${Math.floor(whole / 3600)}:${clock}` : clock;
 }
 
-function parseTime(text) {
-  if (!/^\d+(:[0-5]?\d){0,2}([.,]\d+)?$/.test(text.trim())) return null;
+function parseTime(typed) {
+  const text = typed.normalize("NFKC").trim();
+  // A fraction needs a colon before it, since 1.30 is more often a slip for 1:30.
+  if (!/^\d+((:[0-5]?\d){1,2}([.,]\d+)?)?$/.test(text)) return null;
   return text.replace(",", ".").split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
 }
 
