@@ -96,6 +96,26 @@ def test_an_episode_whose_creator_wrote_no_chapters_is_reported(folders):
     assert "three" in found["warnings"][0]
 
 
+def test_a_line_left_out_of_the_reference_is_reported(tmp_path):
+    (tmp_path / "b.txt").write_text("0:00 A\nAd at 2:30 or so\n5:00 B")
+    [warning] = report(save(tmp_path / "a.txt", OURS), tmp_path / "b.txt")["warnings"]
+    assert "b.txt: Left out the time on line 2" in warning
+
+
+def test_a_creators_webvtt_and_csv_are_episodes(tmp_path):
+    for name in ("one", "two"):
+        save(tmp_path / "ours" / f"{name}.txt", {0: "All"})
+    (tmp_path / "one.vtt").write_text("WEBVTT\n\n00:00.000 --> 09:00.000\nAll\n")
+    (tmp_path / "two.csv").write_text("Start,Title\n0:00,All\n")
+    assert list(report(tmp_path / "ours", tmp_path)["episodes"]) == ["one", "two"]
+
+
+def test_thousands_of_starts_in_one_place_are_refused(tmp_path):
+    path = save(tmp_path / "a.json", {20 + n / 1000: "A" for n in range(2000)})
+    run = chaptr("eval", path, path)
+    assert (run.code, "check their unit" in run.err) == (2, True)
+
+
 def test_transcripts_manifests_and_a_nested_run_are_not_episodes(tmp_path):
     save(tmp_path / "one.txt", CREATOR)
     (tmp_path / "one.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nHello there.\n")

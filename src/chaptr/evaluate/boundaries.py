@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from chaptr.core.chapters import TOLERANCE_SECONDS
+from chaptr.core.errors import InputError
 
 # Every method marks the opening, so marks this early are not scored.
 OPENING_SECONDS = 10.0
 BASELINE_INTERVAL_SECONDS = 180
+MAX_NEAR_PAIRS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -54,12 +56,16 @@ def match(
     predicted: Sequence[float], reference: Sequence[float], tolerance: float = TOLERANCE_SECONDS
 ) -> dict[int, int]:
     """Pair ascending marks one to one, closest first: a reference index to a predicted index."""
+    reach = [
+        range(bisect_left(predicted, mark - tolerance), bisect_right(predicted, mark + tolerance))
+        for mark in reference
+    ]
+    if sum(map(len, reach)) > MAX_NEAR_PAIRS:
+        raise InputError("Too many chapters start within seconds of each other; check their unit.")
     near = sorted(
         (abs(predicted[ours] - mark), theirs, ours)
         for theirs, mark in enumerate(reference)
-        for ours in range(
-            bisect_left(predicted, mark - tolerance), bisect_right(predicted, mark + tolerance)
-        )
+        for ours in reach[theirs]
     )
     pairs: dict[int, int] = {}
     taken = set()

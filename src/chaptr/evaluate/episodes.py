@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -76,15 +77,10 @@ def _usable(path: Path) -> bool:
     if not path.is_file() or name == "html":
         return False
     if name in ("json", "vtt"):
-        return not _is_transcript(path)
-    return bool(name) or _is_media(path)
-
-
-def _is_transcript(path: Path) -> bool:
-    try:
-        return formats.is_speech(formats.read_transcript(path))
-    except InputError:
-        return False
+        with suppress(InputError):
+            transcript = formats.read_transcript(path)
+            return name == "vtt" and not formats.is_speech(transcript)
+    return bool(name) or path.suffix.lower() in (".csv", ".tsv") or _is_media(path)
 
 
 def _is_media(path: Path) -> bool:
@@ -93,7 +89,7 @@ def _is_media(path: Path) -> bool:
 
 def _rank(path: Path) -> int:
     """YouTube text has lost the fractions of seconds; media is used only without a file."""
-    return 2 if _is_media(path) else int(formats.format_for(path) == "youtube")
+    return 2 if _is_media(path) else int(formats.format_for(path) in ("youtube", None))
 
 
 def _stem(path: Path) -> str:

@@ -64,10 +64,16 @@ def evaluate_chapters(
 ) -> Report:
     """Score a chapter file, or a folder of them in which each subfolder is a show."""
     episodes, warnings = pair_episodes(reference, [run, against] if against else [run])
-    references, unreadable = _read_references(episodes, encoding)
+
+    def read(path: Path) -> Result:
+        result = read_any_chapters(path, encoding)
+        warnings.extend(f"{path}: {warning}" for warning in result.warnings)
+        return result
+
+    references, unreadable = _read_references(episodes, read)
     episodes = list(references)
     ours, *other = (
-        [score_episode(read_any_chapters(e.runs[index], encoding), references[e]) for e in episodes]
+        [score_episode(read(e.runs[index]), references[e]) for e in episodes]
         for index in range(2 if against else 1)
     )
     by_show: dict[str, list[EpisodeScore]] = {}
@@ -131,13 +137,13 @@ def compare(ours: Sequence[EpisodeScore], other: Sequence[EpisodeScore]) -> Comp
 
 
 def _read_references(
-    episodes: list[Episode], encoding: str | None
+    episodes: list[Episode], read: Callable[[Path], Result]
 ) -> tuple[dict[Episode, Result], list[str]]:
     """A back catalogue may have episodes without chapters, which cannot be scored."""
     references, errors = {}, []
     for episode in episodes:
         try:
-            references[episode] = read_any_chapters(episode.reference, encoding)
+            references[episode] = read(episode.reference)
         except InputError as error:
             errors.append(error)
     if not references:
