@@ -60,6 +60,21 @@ def test_batched_cached_replies_equal_single_uncached_ones(moss):
         assert logits[0, -len(reply) :].argmax(-1).tolist() == reply
 
 
+def test_a_card_without_flash_attention_gets_a_mask_and_the_same_replies(moss, monkeypatch):
+    batches = [[ask(moss, 3)], [ask(moss, 3)] * 2, [ask(moss, 3), ask(moss, 1)]]
+    expected = [generate(moss, batch, 4) for batch in batches]
+    attend, grouped = torch.nn.functional.scaled_dot_product_attention, set()
+
+    def spy(query, *arguments, **settings):
+        grouped.add(query.shape[2] > 1 and settings.get("enable_gqa", False))
+        return attend(query, *arguments, **settings)
+
+    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", spy)
+    monkeypatch.setattr("chaptr.models.audio_lm._lacks_flash", lambda device: True)
+    assert [generate(moss, batch, 4) for batch in batches] == expected
+    assert grouped == {False}
+
+
 def test_flamingo_matches_its_own_processor_and_forward(flamingo_folder):
     model = read_model(flamingo_folder)
     content = [{"type": "audio", "audio": warble(34)}, {"type": "text", "text": "Q?"}]

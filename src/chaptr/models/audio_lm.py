@@ -111,6 +111,10 @@ class AudioLM(nn.Module):
             return self._decode(embeddings.index_put(places, audio[:, 0]), kwargs)
 
     def _decode(self, embeddings: Tensor, settings: dict[str, Any]) -> Tensor:
+        length, mask = embeddings.shape[1], settings.get("attention_mask")
+        if length > 1 and _lacks_flash(self.device) and (mask is None or mask.all()):
+            causal = torch.ones(length, length, dtype=torch.bool, device=self.device).tril()
+            settings["attention_mask"] = causal[None, None]
         states: Tensor = self.decoder(inputs_embeds=embeddings, **settings).last_hidden_state
         return states
 
@@ -130,3 +134,12 @@ class AudioLM(nn.Module):
         finally:
             for hook in hooks:
                 hook.remove()
+
+
+def _lacks_flash(device: torch.device) -> bool:
+    """Without a mask, transformers asks for grouped attention. Only FlashAttention has that, and
+    the fallback takes 9 GB for ten minutes of audio. With a mask, any card has a frugal kernel."""
+    return device.type == "cuda" and not (
+        torch.backends.cuda.is_flash_attention_available()
+        and torch.cuda.get_device_capability(device) >= (8, 0)
+    )

@@ -5,10 +5,19 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import pad
 from transformers import DynamicCache
 
 from chaptr.models.audio_lm import AudioLM
+
+# cuDNN, which torch prefers on recent cards, plans anew for every length, and so for every token.
+_KERNELS = [
+    SDPBackend.FLASH_ATTENTION,
+    SDPBackend.EFFICIENT_ATTENTION,
+    SDPBackend.OVERRIDEABLE,
+    SDPBackend.MATH,
+]
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,7 @@ def next_logits(model: AudioLM, prompts: Sequence[Prompt]) -> Tensor:
 
 
 @torch.no_grad()
+@sdpa_kernel(_KERNELS)
 def generate(
     model: AudioLM, prompts: Sequence[Prompt], max_tokens: int, temperature: float = 0.0
 ) -> list[list[int]]:
