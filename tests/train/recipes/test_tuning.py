@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 import torch
+from filelock import FileLock
 from support.cli import chaptr
 from support.launch import launch_two
 from support.training import rows_of, weights_of
@@ -19,7 +20,7 @@ from chaptr.train.audiochaps.reasoning import Reasoning
 from chaptr.train.settings import Training
 from chaptr.train.tuning.checkpoint import Checkpoint
 from chaptr.train.tuning.likelihood import score_group, score_pairs
-from chaptr.train.tuning.policy import Audio, Policy
+from chaptr.train.tuning.policy import LOCK, Audio, Policy
 
 # Steps of five clips and of one, so that two processes get uneven shares and one gets none.
 STEPS = ("--batch-size", 5, "--epochs", 1.8, "--rate", 0.01, "--save-every", 1)
@@ -121,6 +122,8 @@ def test_two_processes_give_the_weights_of_one(clips, warm, aligned, tmp_path):
 
 def test_another_runs_folder_is_left_alone(model, clips, warm, tmp_path):
     folder = shutil.copytree(warm, tmp_path / "taken")
+    with FileLock(folder / LOCK):
+        assert "Another run" in sft(model, clips, folder).err
     assert "other data or settings" in sft(model, clips, folder).err
     (folder / "checkpoint.safetensors").write_bytes(b"cut")
     assert "is damaged" in sft(model, clips, folder).err

@@ -10,6 +10,7 @@ from chaptr.catalog import Item, open_item
 from chaptr.core.errors import InputError
 from chaptr.core.files import replacing
 from chaptr.core.options import Options
+from chaptr.core.scratch import scratch_folder
 from chaptr.core.wav import write_wav
 from chaptr.lalm.windows import Samples
 from chaptr.media.recording import Recording
@@ -50,10 +51,13 @@ def outside(folder: Path, items: Iterable[Item]) -> list[Item]:
     return [i for i in items if not (isinstance(i.input, Path) and i.input.resolve().parent == own)]
 
 
-def keep_audio(folder: Path, name: str, blocks: Iterable[Samples], large: bool = False) -> str:
+def keep_audio(folder: Path, name: str, blocks: Iterable[Samples]) -> str:
     """The copy's path relative to `folder`."""
     relative = f"audio/{name}.wav"
-    (folder / "audio").mkdir(exist_ok=True)
-    with replacing(folder / relative, large=large) as temporary, temporary.open("wb") as file:
-        write_wav(file, blocks)
+    (folder / "audio").mkdir(parents=True, exist_ok=True)
+    # Not beside the copies: looking for what a killed run left would list them all each time.
+    with scratch_folder(folder) as scratch:
+        with replacing(scratch / "whole.wav") as temporary, temporary.open("wb") as file:
+            write_wav(file, blocks)
+        (scratch / "whole.wav").replace(folder / relative)
     return relative

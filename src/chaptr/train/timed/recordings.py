@@ -56,7 +56,7 @@ def _survey(item: Item, folder: Path, options: Options, selection: Selection) ->
             return {"dropped": "another language"}
         name = heard.recording.identity
         with closing(heard.recording.blocks()) as blocks:
-            audio = keep_audio(folder, name, blocks, large=True)
+            audio = keep_audio(folder, name, blocks)
     transcript = f"transcripts/{name}.jsonl"
     (folder / "transcripts").mkdir(exist_ok=True)
     write_rows(folder / transcript, evidence.sentences)

@@ -65,7 +65,6 @@ class Loop(Generic[Item]):
 
     def run(self, description: str, folder: Path, settings: object) -> None:
         """Train to the end, from the checkpoint in `folder` if it has one."""
-        folder.mkdir(parents=True, exist_ok=True)
         stamp = digest(settings, self.training.essentials, self.items)
         checkpoint = Checkpoint(folder / CHECKPOINT, stamp, self.optimizer)
         done = checkpoint.restore()

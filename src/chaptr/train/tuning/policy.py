@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import torch
 from accelerate import Accelerator
+from filelock import FileLock, Timeout
 from safetensors import SafetensorError
 
 from chaptr.core import progress
@@ -24,6 +25,8 @@ from chaptr.models.placement import is_out_of_memory
 from chaptr.train.settings import Training
 from chaptr.train.tuning.adapter import add_adapter, fingerprint, save_adapter
 from chaptr.train.tuning.loop import CHECKPOINT, Item, Loop, Objective
+
+LOCK = "training.lock"
 
 log = logging.getLogger(__name__)
 
@@ -58,9 +61,10 @@ class Policy:
             self.adapter = load_adapter(self.model, earlier, trainable=True)
         else:
             self.adapter = add_adapter(self.model, manner, training)
-        with _explaining_limits(output):
+        with _explaining_failures(output):
             self.model.to(device).train()
         if device.type != "cpu":
+            torch.backends.cuda.enable_cudnn_sdp(False)  # It plans anew for every length.
             self.model.network.activation_checkpointing_enable({"use_reentrant": False})
         self.groups = self._weight_groups()
 
@@ -109,7 +113,9 @@ class Policy:
         """Train, save the adapter and report, the last two in the main process alone."""
         loop = Loop(self.accelerator, self.groups, items, objective, self.training, figures)
         is_main = self.accelerator.is_main_process
-        with _explaining_limits(self.output):
+        self.output.mkdir(parents=True, exist_ok=True)
+        alone = FileLock(self.output / LOCK, blocking=False) if is_main else nullcontext()
+        with _explaining_failures(self.output), alone:
             loop.run("Training", self.output, (self.origin, self.manner, settings))
             if is_main:
                 save_adapter(self.adapter, self.manner, self.output)
@@ -131,9 +137,11 @@ class Policy:
 
 
 @contextmanager
-def _explaining_limits(output: Path) -> Iterator[None]:
+def _explaining_failures(output: Path) -> Iterator[None]:
     try:
         yield
+    except Timeout:
+        raise InputError(f"Another run is training in {output}; name another -o.") from None
     except SafetensorError as error:
         raise ChaptrError(
             f"Could not write to {output} ({error}); free some space and run again."
