@@ -72,7 +72,8 @@ def _head(model: Bert, name: str, states: Tensor) -> Tensor:
 
 @kept(2)
 def _load(name: HubModel, device: str | None) -> Bert:
-    model = Bert(name, pick_device(device), MAX_TOKENS)
+    with name.opened():
+        model = Bert(name, pick_device(device), MAX_TOKENS)
     if name != RANKER:
         positions = "embeddings.position_embeddings.weight"
         model.weights[positions] = model.weights[positions][_FIRST_POSITION:]
