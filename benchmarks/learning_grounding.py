@@ -58,7 +58,8 @@ def report(work, folder):
     print("Run\tmIoU\tMedian midpoint error")
     for name, run in runs.items():
         score = score_grounding(run)
-        print(name, percent(score.mean_iou), f"{score.midpoint_error:.2f} s", sep="\t")
+        error = "no answers" if score.midpoint_error is None else f"{score.midpoint_error:.2f} s"
+        print(name, percent(score.mean_iou), error, sep="\t")
     overlaps = ([iou(t.predicted, t.reference) for t in runs[name]] for name in LAYOUTS)
     print(f"Gain from markers: {gain(paired_bootstrap(*overlaps))}")
 
