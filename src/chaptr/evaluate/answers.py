@@ -18,6 +18,7 @@ from chaptr.core.transcript import Sentence
 from chaptr.evaluate.grounding import Grounding, Trial, round_share, score_by_duration
 from chaptr.evaluate.judge import SummaryScore, judge_description, judge_summary
 from chaptr.evaluate.questions import Question, read_question_file
+from chaptr.lalm.engine import choose_engine
 from chaptr.lalm.spans import Span
 from chaptr.media.chapters import read_any_chapters
 from chaptr.media.source import is_url
@@ -51,7 +52,7 @@ def listed_questions(path: Path) -> list[Question]:
 def chapter_questions(input: str, chapters: Path, options: Options) -> list[Question]:
     """Each title is a query for its chapter, and the whole list stands for a summary."""
     result = read_any_chapters(chapters, options.encoding)
-    with open_material(input, replace(options, llm=None)) as material:
+    with open_material(input, replace(options, llm=None), listen=False) as material:
         duration = material.evidence.duration
     pairs = zip(result.chapters, formats.ends(replace(result, duration=duration)), strict=True)
     spans = [Span(c.start, end, c.title, c.title) for c, end in pairs if end and c.start < end]
@@ -63,7 +64,10 @@ def evaluate_answers(questions: Sequence[Question], options: Options) -> AnswerR
     """`options.llm` is the judge. It does not word the answers, or it would judge itself."""
     if not questions:
         raise InputError("There are no questions to score; write one on each line.")
-    exam = _Exam(replace(options, llm=None), Server(options.llm) if options.llm else None)
+    # Chosen once, or the memory that the first question takes could change the next one's engine.
+    has_audio = not any(formats.is_transcript(Path(question.audio)) for question in questions)
+    answering = replace(options, llm=None, engine=choose_engine(options, has_audio))
+    exam = _Exam(answering, Server(options.llm) if options.llm else None)
     with progress.step("Answering", len(questions)) as advance:
         for question in questions:
             getattr(exam, question.task)(question)
