@@ -68,6 +68,7 @@ def test_speech_is_told_from_a_short_list_of_chapters():
     assert is_speech(
         parse_transcript(vtt((0, 2, "Hello there."), (30, 32, "Still here?"), (32, 33, "Yes.")))
     )
+    assert is_speech(parse_transcript(vtt((0, 50, "One long remark."))))
     assert not is_speech(parse_transcript(vtt((0, 25, "How to fix a flat tire"), (25, 25, "Bye"))))
 
 

@@ -31,6 +31,9 @@ def is_transcript(path: Path) -> bool:
 def is_speech(transcript: Transcript) -> bool:
     """Whether timed text is spoken words, as a WebVTT file may hold a chapter list instead."""
     cues = transcript.cues
+    # A lone cue may be stretched over the whole recording, so its pace says little.
+    if len(cues) == 1 and cues[0].text.endswith((".", "。")):
+        return True
     stops = [*(cue.start for cue in cues[1:]), cues[-1].end or 0]
     paces = [len(c.text) / max(stop - c.start, 0.1) for c, stop in zip(cues, stops, strict=True)]
     return median_low(paces) > MIN_SPOKEN_CHARACTERS_PER_SECOND
