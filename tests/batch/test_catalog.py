@@ -1,11 +1,13 @@
+import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.chapter_lists import chapters, pairs
-from support.media import generate
-from support.website import episode, feed, website
+from support.media import speech
+from support.website import episode, feed, redirect, website
 
 from chaptr.batch.manifest import Record
 from chaptr.batch.names import output_names
@@ -21,7 +23,8 @@ LIST = [(0, "One"), (20, "Two & more")]
 
 
 def srt(end):
-    return f"1\n00:00:01,000 --> 00:00:{end:02d},000\nWe talk about the harbour for a good while.\n"
+    text = "We talk about the harbour. " * (end // 2)
+    return f"1\n00:00:01,000 --> 00:00:{end:02d},000\n{text}\n"
 
 
 def touch(folder, *names):
@@ -32,7 +35,7 @@ def touch(folder, *names):
 
 @pytest.fixture(scope="module")
 def audio(tmp_path_factory):
-    return generate(tmp_path_factory.mktemp("audio") / "a.mp3", seconds=50).read_bytes()
+    return speech(tmp_path_factory.mktemp("audio") / "a.mp3", 50).read_bytes()
 
 
 def test_a_folder_gives_media_and_lone_transcripts_in_natural_order(tmp_path):
@@ -43,6 +46,41 @@ def test_a_folder_gives_media_and_lone_transcripts_in_natural_order(tmp_path):
     assert names == ["ep2.mp3", "ep10.MP3", "lone.srt", "sub/ep2.mp4"]
     assert items[0].transcripts == (tmp_path / "ep2.en.vtt",)
     assert len(list_items([tmp_path], OPTIONS, limit=2)) == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links and named pipes")
+def test_odd_entries_in_a_folder_neither_stop_nor_stall_the_listing(tmp_path):
+    touch(tmp_path, "talk.wav", "talk.wav.srt")
+    (tmp_path / "loop.mp3").symlink_to("loop.mp3")
+    os.mkfifo(tmp_path / "pipe.mp3")
+    loop, talk = list_items([tmp_path], OPTIONS)
+    assert (loop.name, talk.transcripts) == ("loop", (tmp_path / "talk.wav.srt",))
+
+
+def test_a_playlist_names_files_as_players_write_them(tmp_path):
+    names = ["a b.mp3", "sub/b.mp3", "c d.mp3", "100%25.mp3"]
+    touch(tmp_path, *names)
+    lines = [(tmp_path / "a b.mp3").as_uri(), "sub\\b.mp3", "c%20d.mp3", "100%25.mp3"]
+    (tmp_path / "list.m3u").write_text("\n".join(lines))
+    items = list_items([tmp_path / "list.m3u"], OPTIONS)
+    assert [item.input for item in items] == [tmp_path / name for name in names]
+
+
+def test_the_pieces_of_a_stream_are_not_episodes(tmp_path):
+    (tmp_path / "a.m3u8").write_text("#EXTM3U\n#EXT-X-TARGETDURATION:3\nhttp://127.0.0.1/0.ts\n")
+    (item,) = list_items([tmp_path / "a.m3u8"], OPTIONS)
+    assert "pieces of one stream" in item.problem
+
+
+def test_a_moved_feed_resolves_from_its_new_place_and_keeps_its_login_to_its_server():
+    pages = {"/old": redirect("/new/feed")}
+    with website(pages) as site:
+        links = ["a.mp3", f"{site.url}/b.mp3", "http://127.0.0.1:1/c.mp3"]
+        document = feed(*(episode(link, link) for link in links))
+        pages["/new/feed"] = document.replace("UTF-8", "UTF-16").encode("utf-16")
+        login = site.url.replace("//", "//me:SECRET@")
+        items = list_items([f"{login}/old"], OPTIONS)
+    assert [item.input for item in items] == [f"{login}/new/a.mp3", f"{login}/b.mp3", links[2]]
 
 
 def test_an_input_that_cannot_be_listed_does_not_hide_the_others(tmp_path):

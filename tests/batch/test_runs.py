@@ -90,6 +90,25 @@ def test_a_dry_run_lists_the_work_and_writes_nothing(run, tmp_path):
     assert run(dry_run=True) == ["skipped", "due"]
 
 
+def test_a_name_cannot_add_a_row_to_a_dry_run(tmp_path):
+    (tmp_path / "in/a.mp3").rename(tmp_path / "in/a\tb\nc.mp3")
+    rows = chaptr("batch", "in", "-o", "out", "--dry-run").out.splitlines()
+    assert [row.count("\t") for row in rows] == [2, 2]
+
+
+def test_a_corrected_transcript_in_a_feed_is_noticed(run, tones):
+    def srt(text):
+        return f"1\n00:00:00,000 --> 00:00:02,000\n{text}\n"
+
+    link = '<podcast:transcript url="/t" type="application/x-subrip"/>'
+    pages = {"/feed": feed(episode("A", "/a", link)), "/a": tones[0], "/t": srt("Hello word.")}
+    with website(pages) as site:
+        assert run(f"{site.url}/feed") == ["done"]
+        for page, status in ((pages["/t"], "skipped"), (503, "skipped"), (srt("Hi all."), "done")):
+            pages["/t"] = page
+            assert run(f"{site.url}/feed") == [status]
+
+
 def test_embedding_skips_chaptered_files_unless_forced(run, tmp_path):
     (tmp_path / "mine.txt").write_text("0:00 Mine\n0:01 Too\n")
     assert chaptr("embed", "in/a.mp3", "mine.txt").code == 0

@@ -5,6 +5,7 @@ import shutil
 import struct
 import subprocess
 from base64 import b64encode
+from contextlib import nullcontext
 
 import mutagen
 import pytest
@@ -16,15 +17,17 @@ from mutagen.mp4 import MP4, MP4Cover
 from support.chapter_lists import chapters
 from support.media import PICTURE, TONE, ffmpeg, ffprobe, generate, probed_chapters, stream_hashes
 
+from chaptr.core import progress
 from chaptr.core.chapters import Chapter, Result
 from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.times import parse_time
 from chaptr.media.chapters import read_any_chapters
-from chaptr.media.containers import boxes, marks, matroska, mp4
+from chaptr.media.containers import boxes, marks, matroska, mp4, vorbis
 from chaptr.media.embed import check_embeddable, embed_chapters
 
 AWKWARD = [(0, "AC\\DC"), (1.5, "C#; a=b 爱😊"), (10.6, "end\\"), (11, "<b>&amp;")]
 SHORTER = [(0, "One"), (4, "Two")]
+KEY = "0" * 32
 VIDEO = "-c:v mpeg4 -c:a aac"
 RECIPES = {
     "a.mp3": "-id3v2_version 3",
@@ -136,7 +139,10 @@ def test_embedding_twice_leaves_the_second_list_and_all_else(copy, originals, na
 def test_other_tools_chapters_are_read_and_replaced_only_by_force(shared, tmp_path, name):
     original = shared / "media/chaptered" / name
     path = shutil.copy(original, tmp_path / name)
-    found = read_any_chapters(path).chapters
+    result = read_any_chapters(path)
+    found = result.chapters
+    has_pictures = name in ("auphonic.m4a", "auphonic.mp3")
+    assert ["pictures" in warning for warning in result.warnings] == [True] * has_pictures
     assert [(chapter.start, chapter.title) for chapter in found] == probed_chapters(path)
     assert found[1].url == ("https://example.com" if name.startswith("auphonic") else None)
     with pytest.raises(InputError, match="--force"):
@@ -299,7 +305,7 @@ def test_mkvmerge_chapters_are_replaced_unless_they_are_ordered(originals, tmp_p
     embed_chapters(plain, chapters(*AWKWARD), tmp_path / "new.mkv", force=True)
     assert_only_chapters_changed(tmp_path / "new.mkv", plain, AWKWARD)
     with pytest.raises(InputError, match="ordered chapters"):
-        embed_chapters(ordered, chapters(*AWKWARD), force=True)
+        check_embeddable(ordered, force=True)
 
 
 def test_vbr_without_a_header_ends_at_its_true_length(tmp_path):
@@ -314,7 +320,9 @@ def test_vbr_without_a_header_ends_at_its_true_length(tmp_path):
 def test_refusals_come_before_any_work(copy, tmp_path):
     mp3 = copy("a.mp3")
     (tmp_path / "a.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nHello\n")
+    encryption = f"-encryption_scheme cenc-aes-ctr -encryption_key {KEY} -encryption_kid {KEY}"
     refusals = [
+        ((generate(tmp_path / "locked.m4a", options=encryption),), "it is encrypted"),
         (("http://127.0.0.1/a.mp3",), "only in a file"),
         (("-",), "only in a file"),
         ((tmp_path / "a.srt",), "is a transcript"),
@@ -381,11 +389,41 @@ def test_a_truncated_file_is_refused(copy, name):
         embed_chapters(path, chapters(*SHORTER))
 
 
-@pytest.mark.parametrize("name", ["a.mp3", "a.opus"])
+@pytest.mark.parametrize("name", ["a.mp3", "a.opus", "a.flac"])
 def test_a_truncated_file_that_can_be_tagged_is_reported(copy, name):
     path = copy(name)
     os.truncate(path, path.stat().st_size * 2 // 3)
     assert "truncated" in embed_chapters(path, chapters(*SHORTER))[0]
+    assert "truncated" in read_any_chapters(path).warnings[0]
+
+
+def test_a_file_that_another_run_replaced_meanwhile_is_left_to_it(copy):
+    path = copy("a.mp3")
+
+    def other_run(description, total):
+        with progress.listening(lambda *_: nullcontext()):
+            embed_chapters(path, chapters(*AWKWARD))
+        return nullcontext()
+
+    with progress.listening(other_run), pytest.raises(ChaptrError, match="changed meanwhile"):
+        embed_chapters(path, chapters(*SHORTER))
+    assert probed_chapters(path) == AWKWARD
+
+
+def test_a_read_only_file_is_not_replaced(copy, monkeypatch):
+    path = copy("a.mp3")
+    monkeypatch.setattr(os, "access", lambda name, mode: name != path)  # Root may write anything.
+    with pytest.raises(InputError, match="read-only"):
+        check_embeddable(path)
+    check_embeddable(path, output=path.with_stem("copy"))
+
+
+def test_an_ogg_page_without_packets_is_malformed(copy):
+    path = copy("a.opus")
+    data = path.read_bytes()
+    path.write_bytes(data[:26] + b"\0" + data[27:])
+    with pytest.raises(marks.MalformedError):
+        vorbis.read(path)
 
 
 def test_a_flac_cue_sheet_counts_as_chapters(copy):

@@ -1,6 +1,9 @@
 import os
+import random
 import shutil
+import struct
 import subprocess
+import sys
 import tracemalloc
 from pathlib import Path
 
@@ -8,13 +11,15 @@ import mutagen
 import numpy as np
 import psutil
 import pytest
+from mutagen import id3
 from support.media import PICTURE, TONE, ffmpeg, generate
 from support.website import website
 
 from chaptr.core.cache import Cache
 from chaptr.core.errors import ChaptrError, InputError
+from chaptr.core.wav import SAMPLE_RATE
 from chaptr.media import recording as recording_module
-from chaptr.media.recording import SAMPLE_RATE, open_recording
+from chaptr.media.recording import open_recording
 
 WAVE = "0.5*sin(2*PI*440*t)"
 NOISE = "anoisesrc=seed=1:sample_rate=16000:amplitude=0.3"
@@ -80,7 +85,7 @@ def test_tracks_are_mixed_with_notice_unless_one_is_picked(tmp_path, caplog):
         open_recording(path, 3)
 
 
-@pytest.mark.parametrize("name", ["a.ts", "a.mkv", "a.mp4"])
+@pytest.mark.parametrize("name", ["a.ts", "a.mkv", "a.mp4", "a.opus"])
 def test_times_count_from_the_first_frame(tmp_path, name):
     path = generate(tmp_path / name, BEEP_AT_2, seconds=4, options="-output_ts_offset 100")
     samples, warnings = decode(path)
@@ -107,6 +112,26 @@ def test_vbr_without_a_header_takes_its_length_from_the_samples(tmp_path):
     assert onset(recording.read(9, 12)) == pytest.approx(1, abs=0.1)
 
 
+@pytest.mark.parametrize("kind", ["opus", "ts"])
+def test_parts_with_their_own_clocks_play_one_after_the_other(tmp_path, kind):
+    parts = [generate(tmp_path / f"{n}.{kind}", BEEP_AT_2, seconds=n).read_bytes() for n in (2, 4)]
+    (tmp_path / "joined").write_bytes(b"".join(parts))
+    samples, warnings = decode(tmp_path / "joined")
+    assert onset(samples) == pytest.approx(4, abs=0.2) and not warnings
+    assert onset(open_recording(tmp_path / "joined").read(3, 5)) == pytest.approx(1, abs=0.2)
+
+
+def test_a_cover_between_joined_mp3s_is_not_damage(tmp_path):
+    path = generate(tmp_path / "a.mp3")
+    tag = id3.ID3(path)
+    tag.add(id3.APIC(0, "image/jpeg", 3, "", random.Random(1).randbytes(20_000)))
+    tag.save(v1=2)
+    path.write_bytes(path.read_bytes() * 2)
+    samples, warnings = decode(path)
+    assert len(samples) / SAMPLE_RATE == pytest.approx(6, abs=0.3)
+    assert not any("damaged" in warning for warning in warnings)
+
+
 def test_joined_mp3s_of_different_rates_are_whole(tmp_path):
     parts = [
         generate(tmp_path / f"{rate}.mp3", f"sine=r={rate}", options="-b:a 64k")
@@ -118,9 +143,17 @@ def test_joined_mp3s_of_different_rates_are_whole(tmp_path):
     assert not warnings
 
 
-@pytest.mark.parametrize("kind", ["mp3", "wav", "aiff", "flac", "opus", "ogg", "m4a", "mka", "aac"])
-def test_a_truncated_file_is_not_taken_for_whole(tmp_path, kind):
-    options = "-movflags faststart" if kind == "m4a" else ""
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        *("mp3", "wav", "aiff", "w64", "flac", "opus", "ogg", "mka", "aac", "ts", "avi", "wma"),
+        "m4a -movflags faststart",
+        "mp3 -write_xing 0",
+        "flv -ar 22050",
+    ],
+)
+def test_a_truncated_file_is_not_taken_for_whole(tmp_path, recipe):
+    kind, _, options = recipe.partition(" ")
     path = generate(tmp_path / f"a.{kind}", NOISE, seconds=8, options=options)
     assert decode(path)[1] == ()
     os.truncate(path, path.stat().st_size * 2 // 3)
@@ -137,10 +170,37 @@ def test_a_damaged_stretch_is_reported(tmp_path, kind):
     assert "truncated or damaged" in decode(path)[1][0]
 
 
-def test_a_wav_written_to_a_pipe_is_whole(tmp_path):
+def test_a_truncated_file_and_its_repair_are_not_one_recording_to_the_cache(tmp_path):
+    path = generate(tmp_path / "cut.mka", NOISE, seconds=8, options="-c:a flac")
+    os.truncate(path, path.stat().st_size * 2 // 3)
+    ffmpeg("-i", path, "-c", "copy", tmp_path / "repaired.mka")
+    assert open_recording(path).identity != open_recording(tmp_path / "repaired.mka").identity
+
+
+@pytest.mark.parametrize("rf64", ["never", "always"])
+def test_a_wav_written_to_a_pipe_is_whole(tmp_path, rf64):
     path = tmp_path / "piped.wav"
-    path.write_bytes(ffmpeg("-f", "lavfi", "-t", 2, "-i", TONE, "-f", "wav", "-"))
-    assert decode(path)[1] == ()
+    path.write_bytes(ffmpeg("-f", "lavfi", "-t", 2, "-i", TONE, "-rf64", rf64, "-f", "wav", "-"))
+    samples, warnings = decode(path)
+    assert (len(samples), warnings) == (2 * SAMPLE_RATE, ())
+
+
+@pytest.mark.parametrize(
+    ("stated", "trailer"),
+    [(0, b""), (32_000, b""), (96_044, b""), (96_000, b"iXML" + struct.pack("<I", 40_000))],
+    ids=["zero", "stale", "counts-its-header", "right-before-a-large-chunk"],
+)
+def test_a_wav_is_read_whole_whatever_size_it_states(tmp_path, stated, trailer):
+    audio = ffmpeg("-f", "lavfi", "-t", 3, "-i", TONE, "-f", "s16le", "-")
+    layout = struct.pack("<IHHIIHH", 16, 1, 1, SAMPLE_RATE, 2 * SAMPLE_RATE, 2, 16)
+    header = b"RIFF%bWAVEfmt %bdata%b" % (
+        struct.pack("<I", stated + 36),
+        layout,
+        struct.pack("<I", stated),
+    )
+    (tmp_path / "a.wav").write_bytes(header + audio + (trailer and trailer + b"x" * 40_000))
+    samples, warnings = decode(tmp_path / "a.wav")
+    assert (len(samples), warnings) == (3 * SAMPLE_RATE, ())
 
 
 def test_a_malformed_tag_is_not_damage(shared):
@@ -151,7 +211,8 @@ def test_odd_names_and_wrong_extensions(tmp_path, monkeypatch):
     original = generate(tmp_path / "plain.flac", seconds=1)
     monkeypatch.chdir(tmp_path)
     identity = open_recording(original).identity
-    for name in ["-i", "a: b.mp3", "pipe:0", "100%d 日本語 'x'.wav", "concat:a|b"]:
+    not_unicode = [os.fsdecode(b"caf\xe9")] if sys.platform == "linux" else []
+    for name in ["-i", "a:\nb.mp3", "pipe:0", "100%d 日本語 'x'.wav", "concat:a|b", *not_unicode]:
         shutil.copy(original, name)
         recording = open_recording(Path(name))
         assert recording.identity == identity
@@ -179,11 +240,14 @@ def test_unusable_files_name_the_cause(tmp_path):
     (tmp_path / "empty.mp3").touch()
     (tmp_path / "junk.mp3").write_bytes(b"\x01junk" * 500)
     generate(tmp_path / "mute.mp4", PICTURE)
+    bought = generate(tmp_path / "bought.m4a")
+    bought.write_bytes(bought.read_bytes().replace(b"mp4a", b"drms"))
     causes = {
         "missing.mp3": "does not exist",
         "empty.mp3": "is empty",
         "junk.mp3": "not audio or video|cannot decode",
         "mute.mp4": "has no audio",
+        "bought.m4a": "copy-protected",
         ".": "is a folder",
     }
     for name, cause in causes.items():
@@ -202,6 +266,19 @@ def test_over_48_hours_is_refused_before_decoding(tmp_path):
     path = generate(tmp_path / "long.wav", "anullsrc=r=1:cl=mono", seconds=49 * 3600)
     with pytest.raises(InputError, match="48 hours"):
         open_recording(path)
+
+
+def test_a_long_mp3_without_a_header_is_refused_before_it_is_hashed(tmp_path, monkeypatch):
+    path = generate(tmp_path / "a.mp3", options="-write_xing 0")
+    monkeypatch.setattr(recording_module, "MAX_AUDIO_SECONDS", 2)
+    monkeypatch.delattr(recording_module, "scan")
+    with pytest.raises(InputError, match="longer than the limit"):
+        open_recording(path)
+
+
+def test_a_short_file_on_a_late_clock_is_not_over_the_limit(tmp_path):
+    path = generate(tmp_path / "a.mkv", options=f"-output_ts_offset {49 * 3600}")
+    assert open_recording(path).estimated_duration == pytest.approx(3, abs=0.2)
 
 
 def test_the_limit_also_holds_when_the_header_lies(long_file, monkeypatch):

@@ -6,14 +6,16 @@ from contextlib import nullcontext
 
 import pytest
 from support.cli import chaptr
-from support.media import PICTURE, TONE, generate
-from support.website import episode, feed, website
+from support.media import PICTURE, TONE, generate, speech
+from support.website import episode, feed, redirect, website
 
 from chaptr.core import progress
 from chaptr.core.cache import Cache
 from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.options import Options
-from chaptr.media import web
+from chaptr.evidence.fit import misfit_warnings
+from chaptr.media import process, web
+from chaptr.media.addresses import public
 from chaptr.media.source import open_source
 
 SRT = "1\n00:00:01,000 --> 00:00:{:02d},000\nHello there.\n"
@@ -71,12 +73,17 @@ def test_stdin_takes_a_transcript_and_names_itself_in_errors(monkeypatch):
             opened("-")
 
 
-@pytest.mark.parametrize(("end", "fits"), [(38, True), (10, False), (59, False)])
-def test_a_transcript_of_another_cut_draws_a_warning(mp3, tmp_path, end, fits):
+@pytest.mark.parametrize(
+    ("spoken", "end", "problem"),
+    [(True, 38, None), (True, 10, "speech goes on"), (False, 10, None), (False, 59, "at 00:40")],
+    ids=["fits", "advert-inserted", "long-outro", "longer-cut"],
+)
+def test_a_transcript_of_another_cut_draws_a_warning(mp3, tmp_path, spoken, end, problem):
     (tmp_path / "a.srt").write_text(SRT.format(end))
-    source = opened(mp3, transcript=tmp_path / "a.srt")
-    assert source.transcript.cues[0].end == end
-    assert (not source.warnings) == fits
+    media = speech(tmp_path / "talk.wav", 40) if spoken else mp3
+    source = opened(media, transcript=tmp_path / "a.srt")
+    warnings = misfit_warnings(source, Cache())
+    assert [problem in warning for warning in warnings] == ([True] if problem else [])
 
 
 @pytest.mark.parametrize("answers_head", [True, False])
@@ -91,6 +98,33 @@ def test_a_url_is_revalidated_and_fetched_again_only_when_it_changed(
     assert not site.bodies_sent
     site.pages["/a.mp3"] = generate(tmp_path / "advert.mp3", seconds=2).read_bytes()
     assert opened(f"{site.url}/a.mp3").recording.estimated_duration == pytest.approx(2, abs=0.2)
+
+
+def test_a_known_download_starts_no_process(site, monkeypatch):
+    first = opened(f"{site.url}/a.mp3")
+    monkeypatch.delattr(process, "running")
+    assert opened(f"{site.url}/a.mp3").recording.identity == first.recording.identity
+
+
+def test_a_login_does_not_follow_a_redirect_to_another_server(site):
+    with website({"/moved": redirect(f"{site.url}/a.mp3")}) as first:
+        assert opened(first.url.replace("//", "//me:SECRET@") + "/moved").recording
+    assert all(headers["Authorization"] for _, _, headers in first.requests)
+    assert not any(headers["Authorization"] for _, _, headers in site.requests)
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("episode-123_final.mp3", "episode-123_final.mp3"),
+        ("MyShow-S01E02.mp3", "MyShow-S01E02.mp3"),
+        ("a1b2c3d4e5f6g7", "..."),
+        ("aB3_x9-Kq7_Lm2-Zp8.rss", "....rss"),
+        ("feed.xml;key=short", "feed.xml"),
+    ],
+)
+def test_a_key_in_the_last_part_of_an_address_is_not_shown(name, shown):
+    assert public(f"https://example.org/{name}") == f"https://example.org/{shown}"
 
 
 def test_a_download_is_not_reused_without_a_validator_or_when_corrupt(site):
@@ -200,7 +234,7 @@ def stall(request):
     ("page", "message"),
     [
         (404, "HTTP 404"),
-        (cut_short, "Could not download"),
+        (cut_short, "broke off.*try again later"),
         (stall, "timed out"),
         (endless, "live stream"),
         (lambda request: request.wfile.write(b"nonsense") and None, "Could not download"),

@@ -2,8 +2,10 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 TONE = "sine=440:sample_rate=16000"
+EPISODE = Path(__file__).parents[2] / "examples/episode.opus"
 PICTURE = "color=red:size=32x32:rate=2"
 
 
@@ -19,6 +21,12 @@ def generate(path, *sources, seconds=3, options=""):
     maps = [word for number in range(len(sources)) for word in ("-map", number)]
     path.parent.mkdir(parents=True, exist_ok=True)
     ffmpeg(*inputs, *maps, *options.split(), f"file:{path}")
+    return path
+
+
+def speech(path, seconds):
+    """The start of the sample episode."""
+    ffmpeg("-t", seconds, "-i", EPISODE, "-ar", 16000, f"file:{path}")
     return path
 
 

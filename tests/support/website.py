@@ -65,6 +65,13 @@ def website(pages):
             server.shutdown()
 
 
+def redirect(address):
+    def page(request):
+        request.wfile.write(f"HTTP/1.0 302 Found\r\nLocation: {address}\r\n\r\n".encode())
+
+    return page
+
+
 def feed(*items, channel=""):
     return f"""<?xml version="1.0" encoding="UTF-8"?>
 <rss version="2.0" xmlns:itunes="http://www.itunes.com/dtds/podcast-1.0.dtd"

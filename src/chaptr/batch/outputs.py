@@ -9,6 +9,7 @@ from chaptr.batch.job import Job
 from chaptr.batch.manifest import Manifest, Record
 from chaptr.batch.work import Outcome, Task
 from chaptr.catalog import Item
+from chaptr.catalog.item import resolved
 from chaptr.core.cache import key_of
 from chaptr.core.errors import ChaptrError
 from chaptr.core.files import replacing
@@ -78,7 +79,7 @@ class Output:
 
     def _is_an_input(self) -> bool:
         inputs = [self.item.input, *self.item.transcripts, *vars(self._job.options).values()]
-        return self.path.resolve() in [path.resolve() for path in inputs if isinstance(path, Path)]
+        return resolved(self.path) in [resolved(path) for path in inputs if isinstance(path, Path)]
 
     def _deliver(self, outcome: Outcome) -> Outcome:
         assert outcome.result

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import tempfile
 import threading
 from collections import deque
 from collections.abc import Generator, Sequence
@@ -10,8 +11,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 from chaptr.batch.work import Outcome, Task, work
+from chaptr.core.scratch import sweep
 
 _DIED = Outcome("failed", "Its worker died, most likely out of memory; rerun with fewer --jobs.")
 
@@ -48,6 +51,7 @@ def in_processes(tasks: Sequence[Task], jobs: int) -> Generator[tuple[int, Outco
         for _, pool in running.values():
             pool.shutdown()
         lifeline.close()
+        sweep(Path(tempfile.gettempdir()))  # A stopped worker leaves its download.
 
 
 def _prepare_worker(lifeline: Connection, threads: int) -> None:

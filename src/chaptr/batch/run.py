@@ -11,6 +11,7 @@ from chaptr.batch.names import output_names
 from chaptr.batch.outputs import Output, Report
 from chaptr.batch.work import Outcome, Task, work
 from chaptr.catalog import list_items
+from chaptr.catalog.item import resolved
 from chaptr.core import progress
 from chaptr.formats import FORMATS
 
@@ -44,7 +45,7 @@ def run_batch(inputs: Iterable[str | Path], job: Job) -> list[Report]:
 def _written_before(folder: Path) -> set[Path]:
     """So that an output folder among the inputs does not feed one run's chapters to the next."""
     records = Manifest(folder).records.values()
-    return {(folder / record.output).resolve() for record in records if record.sha256}
+    return {resolved(folder / record.output) for record in records if record.sha256}
 
 
 def _outcomes(outputs: Sequence[Output], job: Job) -> Generator[tuple[Output, Outcome], None, None]:

@@ -1,18 +1,20 @@
 """One item's chapters. This is all that runs on a worker, and it writes only to the cache."""
 
+import ctypes
 import logging
+import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from chaptr import formats
-from chaptr.catalog import Item, Opened, open_item
+from chaptr.catalog import Item, Opened, is_unchanged, open_item
 from chaptr.core.cache import key_of
 from chaptr.core.chapters import Result, Review
 from chaptr.core.errors import ChaptrError
 from chaptr.core.options import Options
 from chaptr.media.embed import AlreadyChapteredError, check_embeddable
-from chaptr.media.stamps import Stamp, digest, is_current
+from chaptr.media.stamps import Stamp, digest
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +61,7 @@ def work(task: Task) -> Outcome:
 def _work(task: Task) -> Outcome:
     item = task.item
     if isinstance(item.input, str) and not item.problem:
-        if task.stamp and is_current(item.input, task.stamp, task.options):
+        if task.stamp and is_unchanged(item, task.stamp, task.options):
             return Outcome("current", audio=task.audio, stamp=task.stamp)
         if task.dry_run:
             return Outcome("due")
@@ -76,6 +78,7 @@ def _make(task: Task, opened: Opened, audio: str) -> Outcome:
     from chaptr.pipeline import make_chapters
 
     result = make_chapters(opened.path, opened.options)
+    _return_free_memory()
     warnings = tuple(dict.fromkeys(opened.warnings + result.warnings))
     # A download's file is gone once the item is done.
     media = result.review.media if isinstance(task.item.input, Path) else None
@@ -83,6 +86,12 @@ def _make(task: Task, opened: Opened, audio: str) -> Outcome:
     text, written = formats.render(result, task.format)
     result = replace(result, review=Review())
     return Outcome("made", None, audio, opened.stamp, text, result, written.warnings)
+
+
+def _return_free_memory() -> None:
+    """glibc keeps the gaps that each item's tensors leave, which add up to hundreds of MB."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _audio_of(opened: Opened) -> str:

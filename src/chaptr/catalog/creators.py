@@ -9,7 +9,7 @@ from pathlib import Path
 
 from chaptr import formats
 from chaptr.catalog.item import Item, Place
-from chaptr.catalog.opening import is_speech, local_copy
+from chaptr.catalog.opening import local_copy
 from chaptr.core.chapters import Result
 from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.options import Options
@@ -58,7 +58,7 @@ def _from_file(place: Place, options: Options) -> Result | None:
         text = formats.read_text(local_copy(place, options, folder), options.encoding)
     if text.startswith("WEBVTT"):
         with suppress(InputError):
-            if is_speech(formats.parse_transcript(text)):
+            if formats.is_speech(formats.parse_transcript(text)):
                 return None
     return formats.parse_chapters(text)
 

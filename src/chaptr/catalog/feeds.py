@@ -33,7 +33,9 @@ class Page:
 
 
 def looks_like_feed(head: bytes) -> bool:
-    return head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") and bool(_FEED_START.search(head))
+    """In UTF-8 or UTF-16, with or without a byte-order mark."""
+    narrow = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
+    return narrow.startswith(b"<") and bool(_FEED_START.search(narrow))
 
 
 def parse_feed(document: bytes, address: str = "") -> Page:
@@ -47,7 +49,7 @@ def parse_feed(document: bytes, address: str = "") -> Page:
     entries = [*_children(channel, "item"), *_children(channel, "entry")]
     items = [item for entry in entries if (item := _item(entry, show, address))]
     following = _links(channel, "next")
-    return Page(items, _web_address(following[0], address) if following else None)
+    return Page(items, web_address(following[0], address) if following else None)
 
 
 def _item(entry: Element, show: str, address: str) -> Item | None:
@@ -55,7 +57,7 @@ def _item(entry: Element, show: str, address: str) -> Item | None:
     link = _media_link(entry)
     if link is None:
         return None
-    url = _web_address(link, address)
+    url = web_address(link, address)
     title = _text(entry, "title")
     # The query is left out because hosts vary it for tracking.
     id = id_of(show, _text(entry, "guid") or _text(entry, "id") or link.partition("?")[0])
@@ -94,17 +96,21 @@ def _transcripts(entry: Element) -> list[Element]:
 
 def _addresses(elements: list[Element], address: str) -> tuple[str, ...]:
     links = (element.get("url") or element.get("href") or "" for element in elements)
-    return tuple(filter(None, (_web_address(link, address) for link in links)))
+    return tuple(filter(None, (web_address(link, address) for link in links)))
 
 
-def _web_address(link: str, address: str) -> str | None:
+def web_address(link: str, address: str) -> str | None:
     """Only http and https, so that a feed never names a file on this machine."""
     try:
         url = urljoin(address, link.strip())
-        parts = urlsplit(url)
+        parts, feed = urlsplit(url), urlsplit(address)
     except ValueError:
         return None
-    return url if link.strip() and parts.scheme in ("http", "https") and parts.hostname else None
+    if not (link.strip() and parts.scheme in ("http", "https") and parts.hostname):
+        return None
+    # As in podcast apps, a private feed's login also opens what is on the same server.
+    is_beside = (parts.scheme, parts.netloc) == (feed.scheme, feed.netloc.rpartition("@")[2])
+    return url.replace(parts.netloc, feed.netloc, 1) if is_beside else url
 
 
 def _duration(text: str | None) -> float | None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from chaptr import formats
-from chaptr.catalog.item import Item, id_of, unusable
+from chaptr.catalog.item import Item, id_of, resolved, unusable
 from chaptr.core.errors import InputError
 from chaptr.formats.transcripts import TRANSCRIPT_SUFFIXES
 
@@ -30,12 +30,14 @@ class Neighbours:
         self._folders: dict[Path, dict[str, list[Path]]] = {}
 
     def visible(self, path: Path) -> bool:
-        return not path.name.startswith(".") and path.resolve() not in self._ignored
+        return not path.name.startswith(".") and resolved(path) not in self._ignored
 
     def of(self, media: Path) -> list[Path]:
         if media.parent not in self._folders:
             self._folders[media.parent] = self._by_stem(media.parent)
-        found = self._folders[media.parent].get(media.stem, [])
+        stems = self._folders[media.parent]
+        # whisper.cpp adds its extension to the whole name.
+        found = dict.fromkeys([*stems.get(media.stem, []), *stems.get(media.name, [])])
         return [path for path in found if path != media]
 
     def _by_stem(self, folder: Path) -> dict[str, list[Path]]:
@@ -53,7 +55,7 @@ def file_item(path: Path, neighbours: Neighbours) -> Item:
     transcripts = [] if formats.is_transcript(path) else list(filter(_may_be_transcript, beside))
     chapter_files = list(filter(_may_be_chapters, beside))
     return Item(
-        id=id_of(path.resolve()),
+        id=id_of(resolved(path)),
         name=path.stem,
         input=path,
         transcripts=tuple(transcripts),
@@ -68,7 +70,7 @@ def folder_items(folder: Path, neighbours: Neighbours, encoding: str | None) -> 
         folders[:] = sorted((name for name in folders if name[0] != "."), key=_natural)
         paths = [Path(root, name) for name in sorted(names, key=_natural)]
         paths = list(filter(neighbours.visible, paths))
-        media = {path for path in paths if _MEDIA.fullmatch(path.suffix)}
+        media = {path for path in paths if _MEDIA.fullmatch(path.suffix) and not path.is_fifo()}
         taken = {beside for path in media for beside in neighbours.of(path)}
         for path in paths:
             if path in media or (path not in taken and _stands_alone(path, encoding)):

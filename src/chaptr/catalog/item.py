@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import unicodedata
 from dataclasses import dataclass, field
@@ -44,6 +45,11 @@ class Item:
 def shown(place: Place) -> str:
     """A place as it may appear in messages and manifests."""
     return public(str(place)) if is_url(place) else str(place)
+
+
+def resolved(path: Path) -> Path:
+    """Unlike `Path.resolve`, this does not fail on a loop of links."""
+    return Path(os.path.realpath(path))
 
 
 def id_of(*parts: object) -> str:

@@ -1,5 +1,7 @@
 """From the inputs that a user names to a list of distinct episodes."""
 
+import os
+import re
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
 from itertools import islice
@@ -75,9 +77,23 @@ def _local_items(path: Path, options: Options, neighbours: Neighbours) -> Iterat
 
 
 def _playlist_items(path: Path, options: Options, neighbours: Neighbours) -> Iterator[Item]:
-    for line in map(str.strip, formats.read_text(path, options.encoding).split("\n")):
-        if line and not line.startswith("#"):
-            yield url_item(line) if is_url(line) else file_item(path.parent / line, neighbours)
+    text = formats.read_text(path, options.encoding)
+    if "#EXT-X-" in text:
+        raise InputError(f"{path} lists the pieces of one stream; give its address or recording.")
+    for line in map(formats.one_line, text.split("\n")):
+        if is_url(line) and not line.lower().startswith("file:"):
+            yield url_item(line)
+        elif line and not line.startswith("#"):
+            yield file_item(_listed_file(line, path.parent), neighbours)
+
+
+def _listed_file(line: str, folder: Path) -> Path:
+    """Players also write paths as file: addresses, percent-encoded, or with backslashes."""
+    from urllib.request import url2pathname
+
+    decoded = formats.one_line(url2pathname(re.sub("(?i)^file://(localhost)?", "", line)))
+    paths = [folder / spelling for spelling in (line, decoded, line.replace("\\", "/"))]
+    return next(filter(os.path.exists, paths), paths[is_url(line)])
 
 
 def _distinct(items: Iterable[Item]) -> Iterator[Item]:

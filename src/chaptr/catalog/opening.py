@@ -1,26 +1,27 @@
 """Making an item ready for a job: its audio on this machine, with a transcript that fits."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from chaptr import formats
 from chaptr.catalog.item import Item, Place, shown
+from chaptr.core.cache import Cache
 from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.options import Options
 from chaptr.core.scratch import scratch_folder
 from chaptr.core.times import format_time
 from chaptr.core.transcript import Transcript
+from chaptr.evidence.fit import misfit
 from chaptr.media.download import downloaded
-from chaptr.media.source import known_as, misfit, open_source
-from chaptr.media.stamps import Stamp
+from chaptr.media.recording import Recording
+from chaptr.media.source import known_as, open_source
+from chaptr.media.stamps import Stamp, digest, is_current
 from chaptr.media.web import fetch
 
 # Feeds round their durations.
 _SAME_LENGTH_SECONDS = 5.0
-# Slow speech has over 10 characters a second; a list of chapter titles has far fewer than 1.
-_MIN_CHARACTERS_PER_SECOND = 0.5
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ def open_item(item: Item, options: Options) -> Iterator[Opened]:
         warnings: list[str] = []
         if isinstance(path := item.input, str):
             download = resources.enter_context(downloaded(path, options))
-            path, stamp, title = download.path, download.stamp, title or download.title
+            path, title = download.path, title or download.title
+            stamp = download.stamp and download.stamp | _transcript_stamp(item, options)
             warnings += download.warnings
             resources.enter_context(known_as(item.shown, path))
         options = replace(options, title=title)
@@ -55,7 +57,7 @@ def open_item(item: Item, options: Options) -> Iterator[Opened]:
             warnings += _length_warnings(item, duration)
             if item.transcripts and not options.transcript:
                 folder = resources.enter_context(scratch_folder())
-                transcript = _fitting_transcript(item, duration, options, folder, warnings)
+                transcript = _fitting_transcript(item, recording, options, folder, warnings)
                 options = replace(options, transcript=transcript)
         identity = recording.identity if recording else None
         yield Opened(path, options, identity, stamp, tuple(warnings))
@@ -65,11 +67,21 @@ def local_copy(place: Place, options: Options, folder: Path) -> Path:
     return place if isinstance(place, Path) else fetch(place, options, folder / "document")
 
 
-def is_speech(transcript: Transcript) -> bool:
-    """WebVTT and JSON files hold chapter lists as well as transcripts."""
-    characters = sum(len(cue.text) for cue in transcript.cues)
-    seconds = max((cue.end or cue.start for cue in transcript.cues), default=0)
-    return characters > _MIN_CHARACTERS_PER_SECOND * seconds
+def is_unchanged(item: Item, stamp: Stamp, options: Options) -> bool:
+    """Whether the servers still have the audio and transcript that `open_item` stamped."""
+    audio = {name: value for name, value in stamp.items() if name != "transcript"}
+    return (
+        is_current(str(item.input), audio, options)
+        and _transcript_stamp(item, options).items() <= stamp.items()
+    )
+
+
+def _transcript_stamp(item: Item, options: Options) -> Stamp:
+    """Of the first that can be had, since a host makes each format from the same text."""
+    for place in item.transcripts:
+        with suppress(ChaptrError), scratch_folder() as folder:
+            return {"transcript": digest(local_copy(place, options, folder))}
+    return {}
 
 
 def _length_warnings(item: Item, duration: float) -> list[str]:
@@ -83,7 +95,7 @@ def _length_warnings(item: Item, duration: float) -> list[str]:
 
 
 def _fitting_transcript(
-    item: Item, duration: float, options: Options, folder: Path, warnings: list[str]
+    item: Item, recording: Recording, options: Options, folder: Path, warnings: list[str]
 ) -> Path | None:
     """The first that fits. If none does, the reason is added to `warnings`."""
     reasons = []
@@ -97,17 +109,19 @@ def _fitting_transcript(
             if not (isinstance(place, Path) and place.suffix.lower() == ".json"):
                 reasons.append(str(error))
             continue
-        if is_speech(transcript):
-            if not (problem := _misfit(item, transcript, duration)):
+        if formats.is_speech(transcript):
+            if not (problem := _misfit(item, transcript, recording, options)):
                 return path
             reasons.append(f"{shown(place)}: {problem}.")
     warnings += [f"A transcript was not used. {reason}" for reason in reasons[:1]]
     return None
 
 
-def _misfit(item: Item, transcript: Transcript, duration: float) -> str | None:
-    last = transcript.cues[-1]
+def _misfit(
+    item: Item, transcript: Transcript, recording: Recording, options: Options
+) -> str | None:
+    last, duration = transcript.cues[-1], recording.estimated_duration or 0
     # Some feeds misstate the length, so a transcript that ends with the audio is still trusted.
     if _length_warnings(item, duration) and duration - (last.end or 0) > _SAME_LENGTH_SECONDS:
         return "It belongs to audio of another length"
-    return misfit(transcript, duration)
+    return misfit(transcript, recording, Cache(options.cache))

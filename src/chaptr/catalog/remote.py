@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from chaptr.catalog.feeds import HEAD_BYTES, looks_like_feed, parse_feed
+from chaptr.catalog.feeds import HEAD_BYTES, looks_like_feed, parse_feed, web_address
 from chaptr.catalog.item import Item, id_of, name_for, unusable
 from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.options import Options
@@ -21,12 +21,12 @@ _MAX_PAGES = 1000
 
 def remote_items(url: str, options: Options, limit: int | None) -> Iterator[Item]:
     try:
-        document = _feed_at(url, options)
+        feed = _feed_at(url, options)
     except ChaptrError:
         # A site may refuse a plain request that yt-dlp's extractor for it gets past.
-        document = None
-    if document:
-        yield from _feed_items(url, document, options)
+        feed = None
+    if feed:
+        yield from _feed_items(url, feed, options)
         return
     with client(url, options, playlistend=limit, ignore_no_formats_error=True) as ydl:
         info = ydl.extract_info(url, download=False)
@@ -39,22 +39,25 @@ def url_item(url: str, title: str | None = None) -> Item:
     return Item(id, name_for(title or name, id), url, title)
 
 
-def _feed_at(url: str, options: Options) -> bytes | None:
+def _feed_at(url: str, options: Options) -> tuple[bytes, str] | None:
+    """The document, and the address that it came from after any redirects."""
     with client(url, options, sites=False) as ydl, ydl.urlopen(url) as response:
         head = response.read(HEAD_BYTES)
-        return read_document(url, response, head) if looks_like_feed(head) else None
+        if not looks_like_feed(head):
+            return None
+        return read_document(url, response, head), web_address(response.url, url) or url
 
 
-def _feed_items(url: str, document: bytes | None, options: Options) -> Iterator[Item]:
+def _feed_items(url: str, feed: tuple[bytes, str] | None, options: Options) -> Iterator[Item]:
     seen = {url}
-    while document:
+    while feed:
         with located(public(url)):
-            page = parse_feed(document, url)
+            page = parse_feed(*feed)
         yield from page.items
         if not page.next or page.next in seen or len(seen) >= _MAX_PAGES:
             return
         seen.add(url := page.next)
-        document = _feed_at(url, options)
+        feed = _feed_at(url, options)
     raise InputError(f"The feed's next page, {public(url)}, is not a feed; ask its host to fix it.")
 
 

@@ -14,6 +14,8 @@ from chaptr.core.options import Options
 
 log = logging.getLogger(__name__)
 
+# So that a name cannot add a column or a row to the list of a dry run.
+_ESCAPES = str.maketrans({"\t": r"\t", "\n": r"\n", "\r": r"\r"})
 _batch = partial(typer.Option, rich_help_panel="Batch")
 _output = partial(typer.Option, rich_help_panel="Output")
 
@@ -64,7 +66,10 @@ def command(
     )
     reports = run_batch(inputs, job)
     if dry_run:
-        terminal.emit("".join(f"{r.status}\t{r.input}\t{r.output}\n" for r in reports))
+        rows = ((report.status, report.input, str(report.output)) for report in reports)
+        terminal.emit(
+            "\n".join("\t".join(cell.translate(_ESCAPES) for cell in row) for row in rows)
+        )
     counts = Counter(report.status for report in reports)
     log.info("%s.", ", ".join(f"{count} {status}" for status, count in sorted(counts.items())))
     if counts["failed"]:

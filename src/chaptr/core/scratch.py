@@ -15,17 +15,11 @@ _MODE = 0o700 if os.name == "posix" else 0o777
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    """A lock marks the folder as in use; any that is found unlocked was left by a dead run."""
+    """A lock marks the folder as in use."""
     from filelock import FileLock
 
     root = parent or Path(tempfile.gettempdir())
-    for lock in root.glob(f"{_PREFIX}*.lock"):
-        folder = lock.with_suffix("")
-        with suppress(OSError):  # In use, or another user's.
-            if folder.is_dir():
-                with FileLock(lock, blocking=False):
-                    shutil.rmtree(folder)
-                lock.unlink()
+    sweep(root)
     folder = root / f"{_PREFIX}{secrets.token_hex(8)}"
     lock = folder.with_suffix(".lock")
     try:
@@ -37,3 +31,16 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
                 shutil.rmtree(folder, ignore_errors=True)
     finally:
         lock.unlink(missing_ok=True)
+
+
+def sweep(root: Path) -> None:
+    """Remove the unlocked folders, which dead runs left."""
+    from filelock import FileLock
+
+    for lock in root.glob(f"{_PREFIX}*.lock"):
+        folder = lock.with_suffix("")
+        with suppress(OSError):  # In use, or another user's.
+            if folder.is_dir():
+                with FileLock(lock, blocking=False):
+                    shutil.rmtree(folder)
+                lock.unlink()

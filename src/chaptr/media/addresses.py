@@ -14,6 +14,7 @@ _LONG_NAME = re.compile(r"[\w=~+-]{10,}")
 # Words and numbers change like this once or twice; a key does all the time.
 _CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])")
 _CHANGES_IN_A_KEY = 4
+_SEASON_AND_EPISODE = re.compile(r"s\d+e\d+", re.IGNORECASE)
 
 
 def is_url(input: str | Path) -> bool:
@@ -34,4 +35,5 @@ def public(url: str) -> str:
 
 
 def _unless_random(name: re.Match[str]) -> str:
-    return "..." if len(_CHANGE_OF_KIND.findall(name[0])) >= _CHANGES_IN_A_KEY else name[0]
+    changes = _CHANGE_OF_KIND.findall(_SEASON_AND_EPISODE.sub("", name[0]))
+    return "..." if len(changes) >= _CHANGES_IN_A_KEY else name[0]

@@ -29,6 +29,7 @@ class Download:
     """`stamp` lets `is_current` tell later whether the server still has this version."""
 
     path: Path
+    digest: str
     title: str | None
     stamp: Stamp
     warnings: tuple[str, ...] = ()
@@ -62,15 +63,17 @@ def _reuse(url: str, options: Options, entry: Entry, path: Path) -> Download | N
     except UnreachableError:
         warnings = (f"{public(url)} cannot be reached, so an earlier download of it was used.",)
     whole = digest(path) == entry["digest"]
-    return Download(path, entry["title"], entry["stamp"], warnings) if whole else None
+    return (
+        Download(path, entry["digest"], entry["title"], entry["stamp"], warnings) if whole else None
+    )
 
 
 def _keep(cache: Cache, key: str, download: Download) -> None:
     if not cache.enabled or download.path.stat().st_size > cap_bytes():
         return
-    name = digest(download.path)
-    cache.put("addresses", key, {"digest": name, "title": download.title, "stamp": download.stamp})
-    stored = cache.path("downloads", name)
+    entry = {"digest": download.digest, "title": download.title, "stamp": download.stamp}
+    cache.put("addresses", key, entry)
+    stored = cache.path("downloads", download.digest)
     with suppress(OSError):
         stored.parent.mkdir(exist_ok=True)
         with replacing(stored) as temporary:
@@ -91,7 +94,7 @@ def _download(url: str, options: Options, folder: Path) -> Download:
     with client(url, options, **settings) as ydl, ExitStack() as steps:
         headers = _record_headers(ydl)
         info = _single_item(url, ydl)
-        if info.get("is_live") or (headers and "icy-name" in headers[-1]):
+        if info.get("is_live") or (headers and _is_radio(headers[-1])):
             raise InputError(f"{public(url)} is a live stream; wait for its recording.")
         check_length(public(url), info.get("duration") or 0)
         ydl.add_progress_hook(_Meter(steps).update)
@@ -99,7 +102,12 @@ def _download(url: str, options: Options, folder: Path) -> Download:
     path = Path(info.get("filepath") or folder / "media")
     if not path.is_file():
         raise ChaptrError(f"Nothing was downloaded from {public(url)}; check the address.")
-    return Download(path, title_of(info), stamp_of(info, headers[-1] if headers else {}))
+    stamp = stamp_of(info, headers[-1] if headers else {})
+    return Download(path, digest(path), title_of(info), stamp)
+
+
+def _is_radio(headers: Any) -> bool:
+    return any(name.lower().startswith(("icy-", "ice-")) for name in headers)
 
 
 def _single_item(url: str, ydl: Any) -> dict[str, Any]:

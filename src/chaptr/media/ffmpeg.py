@@ -1,5 +1,6 @@
 """Every ffmpeg and ffprobe command line that chaptr runs."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,7 +10,7 @@ from typing import Any
 import ffmpeg
 
 from chaptr.core.limits import MAX_AUDIO_SECONDS
-from chaptr.media.process import run
+from chaptr.media.process import Command, run
 from chaptr.media.sizes import wav_outruns_its_header
 
 # Trying these first spares most runs a start of ffmpeg to list the others.
@@ -48,14 +49,14 @@ def direct_formats() -> str:
     return ",".join(row[1] for row in rows if row[1] != "d" and row[1] not in _INDIRECT_FORMATS)
 
 
-def probe_command(input: Input) -> list[str]:
+def probe_command(input: Input) -> Command:
     """Prints streams, chapters and container as JSON."""
     guards = [word for name, value in input.options().items() for word in (f"-{name}", value)]
     sections = ["-show_format", "-show_streams", "-show_chapters", "-of", "json"]
     return ["ffprobe", "-v", "repeat+warning", *guards, *sections, _url(input.path)]
 
 
-def scan_command(input: Input, streams: Sequence[int]) -> list[str]:
+def scan_command(input: Input, streams: Sequence[int]) -> Command:
     """Prints a hash of each stream's packets, and their length, up to just past the limit."""
     source = input.open()
     output = ffmpeg.output(
@@ -79,7 +80,7 @@ def decode_command(
     seek: float,
     skip: float,
     length: float | None,
-) -> list[str]:
+) -> Command:
     """Prints float samples of one audio stream: mono as it is, anything wider as two channels.
 
     ffmpeg jumps to `seek`, and from there decodes and drops `skip` seconds.
@@ -102,7 +103,7 @@ def decode_command(
     return _command(output, "-filter_threads", "1")
 
 
-def remux_command(input: Input, streams: Sequence[int], muxer: str, target: Path) -> list[str]:
+def remux_command(input: Input, streams: Sequence[int], muxer: str, target: Path) -> Command:
     """Copies streams, without the chapters, into a file that has an index."""
     source = input.open()
     output = ffmpeg.output(
@@ -126,10 +127,13 @@ def _fold(channels: int) -> list[str]:
     return [f"pan=stereo|c0={left}|c1={right}"]
 
 
-def _url(path: Path) -> str:
-    """With a protocol in front, no colon or leading dash in a name means anything."""
-    return f"file:{path.absolute()}"
+def _url(path: Path) -> bytes:
+    """With a protocol in front, no colon or leading dash in a name means anything.
+
+    As bytes, because ffmpeg-python fails on a name that is not Unicode.
+    """
+    return os.fsencode(f"file:{path.absolute()}")
 
 
-def _command(output: Any, *options: str) -> list[str]:
+def _command(output: Any, *options: str) -> Command:
     return ["ffmpeg", "-nostdin", "-v", "repeat+error", *options, *output.get_args()]

@@ -10,6 +10,8 @@ from typing import IO
 
 from chaptr.core.errors import ChaptrError
 
+Command = Sequence[str | bytes]
+
 INSTALL_FFMPEG = (
     "install it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`"
 )
@@ -69,22 +71,22 @@ class Child:
 
 
 @contextmanager
-def running(command: Sequence[str]) -> Iterator[Child]:
+def running(command: Command) -> Iterator[Child]:
     """A child that is killed when the block ends, however it ends."""
-    pipe = subprocess.PIPE
+    program, pipe = str(command[0]), subprocess.PIPE
     try:
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe)
     except FileNotFoundError:
-        raise ChaptrError(f"{command[0]} was not found; {INSTALL_FFMPEG}.") from None
+        raise ChaptrError(f"{program} was not found; {INSTALL_FFMPEG}.") from None
     assert process.stdout
     with process.stdout:
         try:
-            yield Child(command[0], process)
+            yield Child(program, process)
         finally:
             process.kill()
             process.wait()
 
 
-def run(command: Sequence[str]) -> Finished:
+def run(command: Command) -> Finished:
     with running(command) as child:
         return child.finish()

@@ -13,17 +13,10 @@ from chaptr.core.cache import Cache
 from chaptr.core.errors import ChaptrError, InputError
 from chaptr.core.options import Options
 from chaptr.core.scratch import scratch_folder
-from chaptr.core.times import format_time
 from chaptr.core.transcript import Transcript
 from chaptr.media.addresses import STDIN, is_url, public
 from chaptr.media.probe import require_file
 from chaptr.media.recording import Recording, open_recording
-
-# A last cue may linger after the audio ends, but not for longer than this.
-_OVERRUN_SECONDS = 10.0
-# Closing music is not transcribed. An inserted advert usually lasts 30 seconds.
-_OUTRO_SECONDS = 25.0
-_WORDS_PER_SECOND = 2.5
 
 
 @dataclass(frozen=True)
@@ -58,30 +51,18 @@ def known_as(name: str, path: Path) -> Iterator[None]:
         raise InputError(str(error).replace(str(path), name)) from None
 
 
-def misfit(transcript: Transcript, duration: float | None) -> str | None:
-    """Why the transcript seems to belong to another cut of the audio, if it does."""
-    if not transcript.cues or duration is None:
-        return None
-    last = transcript.cues[-1]
-    end = last.end or last.start + len(last.text.split()) / _WORDS_PER_SECOND
-    too_long = (last.end or last.start) > duration + _OVERRUN_SECONDS
-    too_short = duration - end > _OUTRO_SECONDS
-    if not (too_long or too_short):
-        return None
-    return f"The transcript ends at {format_time(end)} but the audio at {format_time(duration)}"
-
-
 def _open(input: str | Path, options: Options, resources: ExitStack) -> Source:
     given = options.transcript
     transcript = formats.read_transcript(given, options.encoding) if given else None
+    cache = Cache(options.cache)
     if is_url(input):
         from chaptr.media.download import downloaded
 
         download = resources.enter_context(downloaded(str(input), options))
         resources.enter_context(known_as(public(str(input)), download.path))
         options = replace(options, title=options.title or download.title)
-        source = _open_file(download.path, transcript, options, None)
-        return replace(source, warnings=download.warnings + source.warnings, file=None)
+        source = _open_file(download.path, transcript, options, cache, download.digest)
+        return replace(source, warnings=download.warnings, file=None)
     # To ffmpeg, /dev/stdin would be its own.
     is_stdin = input in (STDIN, "/dev/stdin")
     if is_stdin or Path(input).is_fifo():
@@ -89,7 +70,7 @@ def _open(input: str | Path, options: Options, resources: ExitStack) -> Source:
             path = resources.enter_context(_spooled(pipe))
         resources.enter_context(known_as("The piped input", path))
         return replace(_open_file(path, transcript, options, None), file=None)
-    return _open_file(Path(input), transcript, options, Cache(options.cache))
+    return _open_file(Path(input), transcript, options, cache)
 
 
 def _stdin() -> BinaryIO:
@@ -99,7 +80,11 @@ def _stdin() -> BinaryIO:
 
 
 def _open_file(
-    path: Path, transcript: Transcript | None, options: Options, cache: Cache | None
+    path: Path,
+    transcript: Transcript | None,
+    options: Options,
+    cache: Cache | None,
+    digest: str | None = None,
 ) -> Source:
     require_file(path)
     if formats.is_transcript(path):
@@ -108,11 +93,8 @@ def _open_file(
                 f"{path} is a transcript, but --transcript and --track go with media; drop them."
             )
         return Source(None, formats.read_transcript(path, options.encoding), options.title)
-    recording = open_recording(path, options.track, cache)
-    problem = misfit(transcript, recording.estimated_duration) if transcript else None
-    advice = f"{problem}. If they are different cuts, chapters will be off; drop --transcript."
-    title = options.title or recording.header.title
-    return Source(recording, transcript, title, (advice,) if problem else (), path)
+    recording = open_recording(path, options.track, cache, digest)
+    return Source(recording, transcript, options.title or recording.header.title, file=path)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Requests through yt-dlp's client, with failures explained and no secret repeated."""
 
+import errno
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -114,6 +115,11 @@ def _explain(url: str, error: BaseException) -> ChaptrError:
     if any(isinstance(cause, UnsupportedError) for cause in causes):
         return InputError(f"No audio was found at {public(url)}; give the media's own address.")
     reason = _reason(causes[-1])
+    if getattr(causes[-1], "errno", None) in (errno.ENOSPC, errno.EFBIG):
+        return ChaptrError(f"{failed} ({reason}); free some space or set TMPDIR.")
+    # After its retries, yt-dlp keeps only the text of a failed transfer.
+    if broke_off := re.match(r"\[download\] Got error: (?:.*\): )?(.*?)\.* Giving up", reason):
+        return UnreachableError(f"{failed} (it broke off: {broke_off[1]}); try again later.")
     if any(isinstance(cause, TransportError) for cause in causes):
         return UnreachableError(f"{failed} ({reason}); check the address and the connection.")
     return ChaptrError(f"{failed} ({reason}); check the address, or update yt-dlp.")

@@ -71,4 +71,6 @@ def _open(path: Path) -> Any:
         except mutagen.MutagenError as error:
             if isinstance(error.__context__, OSError):
                 raise error.__context__ from None
+        except (IndexError, MemoryError):  # mutagen believes a damaged page or length.
+            break
     raise MalformedError("its comment header cannot be read")
