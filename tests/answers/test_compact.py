@@ -73,7 +73,7 @@ def test_a_phrase_on_a_cached_input_needs_no_model(talk):
 
 def test_a_description_quotes_only_its_interval(talk):
     description = result("describe", talk, "1:00-1:30")
-    assert "volcano" in description["text"]
+    assert "volcano" in description["text"] and len(description["quotes"]) == 3
     assert all(60 <= quote["start"] < quote["end"] <= 90 for quote in description["quotes"])
 
 

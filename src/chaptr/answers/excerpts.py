@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from math import log
 
 import numpy as np
@@ -65,14 +66,16 @@ class Excerpts:
         return [index for index in inside if self.lines[index].words]
 
     def choose(self, indices: list[int], count: int, title: str = "") -> tuple[Quote, ...]:
-        """Up to `count` of the sentences, in their order; all of them if they are short."""
+        """Up to `count` of the sentences, in their order; all of them if they are short.
+
+        A title carries a part without weak sentences. Where there is none, they are kept.
+        """
         if sum(_size(self.lines[index]) for index in indices) <= SHORT_WORDS:
             chosen = indices
         else:
-            ranked = [
-                pair for _, pair in zip(range(count), self.ranked(indices, title), strict=False)
-            ]
-            chosen = [index for index, score in ranked if score >= ranked[0][1] - MAX_BEHIND_BEST]
+            ranked = list(islice(self.ranked(indices, title), count))
+            floor = ranked[0][1] - MAX_BEHIND_BEST if title else -np.inf
+            chosen = [index for index, score in ranked if score >= floor]
         return tuple(map(self._quote, sorted(chosen)))
 
     def ranked(self, indices: list[int], title: str) -> Iterator[tuple[int, float]]:
