@@ -79,6 +79,6 @@ def _write(folder: Path, results: list[dict[str, Any]], selection: Selection) ->
     ]
     write_rows(folder / FILE_NAME, rows)
     sizes = Counter(buckets.values())
-    kept = ", ".join(f"{sizes[name]} {name}" for name in filters.BUCKETS)
+    kept = ", ".join(f"{name}: {sizes[name]}" for name in filters.BUCKETS)
     report = f"Kept {len(rows)} recordings ({kept}), {len(held)} of them for testing."
     return f"{report}\nDropped {reasons}." if reasons else report
