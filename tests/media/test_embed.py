@@ -266,7 +266,7 @@ def test_chapters_follow_a_start_time_that_is_not_zero(tmp_path, name):
     options = "-c:v mpeg4 -c:a alac -output_ts_offset 100"
     path = generate(tmp_path / name, PICTURE, TONE, seconds=6, options=options)
     with pytest.raises(InputError, match="does not start before the end"):
-        check_embeddable(path, chapters((0, "One"), (50, "Two")))
+        embed_chapters(path, chapters((0, "One"), (50, "Two")))
     embed_chapters(path, chapters(*SHORTER))
     assert probed_chapters(path)[1] == (104, "Two")
     assert [chapter.start for chapter in read_any_chapters(path).chapters] == [0, 4]
@@ -312,7 +312,7 @@ def test_vbr_without_a_header_ends_at_its_true_length(tmp_path):
     source = "aevalsrc='(random(0)-0.5)*gte(t,5)':s=22050"
     path = generate(tmp_path / "vbr.mp3", source, seconds=10, options="-q:a 2 -write_xing 0")
     with pytest.raises(InputError, match="does not start before the end"):
-        check_embeddable(path, chapters((0, "One"), (12, "Two")))
+        embed_chapters(path, chapters((0, "One"), (12, "Two")))
     assert "players may miss" in embed_chapters(path, chapters(*SHORTER))[0]
     assert id3.ID3(path).getall("CHAP")[-1].end_time == pytest.approx(10_000, abs=200)
 
@@ -327,15 +327,29 @@ def test_refusals_come_before_any_work(copy, tmp_path):
         (("-",), "only in a file"),
         ((tmp_path / "a.srt",), "is a transcript"),
         ((generate(tmp_path / "wave.mp3", options="-f wav"),), "WAV, which cannot hold chapters"),
-        ((mp3, chapters((0, "A"), (13, "B"))), "does not start before the end at 00:12"),
-        ((mp3, chapters((1, "A"), (1, "B"))), "starts with the chapter before"),
-        ((mp3, chapters()), "no chapters"),
-        ((mp3, None, tmp_path / "b.m4a"), "does not convert"),
-        ((mp3, None, tmp_path / "absent/b.mp3"), "Cannot write in"),
+        ((mp3, tmp_path / "b.m4a"), "does not convert"),
+        ((mp3, tmp_path / "absent/b.mp3"), "Cannot write in"),
     ]
     for arguments, cause in refusals:
         with pytest.raises(InputError, match=cause):
             check_embeddable(*arguments)
+
+
+def test_a_list_that_cannot_be_stored_is_refused(copy):
+    refusals = [
+        (chapters((0, "A"), (13, "B")), "does not start before the end at 00:12"),
+        (chapters((1, "A"), (1, "B")), "starts with the chapter before"),
+        (chapters(), "no chapters"),
+    ]
+    for result, cause in refusals:
+        with pytest.raises(InputError, match=cause):
+            embed_chapters(copy("a.mp3"), result)
+
+
+def test_an_ogg_cut_from_a_broadcast_has_its_own_length(tmp_path):
+    path = generate(tmp_path / "a.opus", seconds=6, options="-output_ts_offset 100")
+    assert embed_chapters(path, chapters(*SHORTER)) == ()
+    assert read_any_chapters(path).duration == pytest.approx(6, abs=0.1)
 
 
 def test_permissions_and_symlinks_are_kept(copy, tmp_path):

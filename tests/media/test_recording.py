@@ -101,6 +101,18 @@ def test_audio_that_starts_late_or_has_a_hole_stays_on_the_video_clock(tmp_path)
     assert onset(open_recording(path).read(1, 8)) == pytest.approx(6, abs=0.1)
 
 
+def test_a_hole_of_hours_is_filled_in_little_memory(tmp_path):
+    shift = "-af asetpts=PTS+7200*gte(T\\,1)/TB -c:a pcm_s16le"
+    path = generate(tmp_path / "paused.mka", "sine=r=8000", seconds=10, options=shift)
+    samples = peak = 0
+    for number, block in enumerate(open_recording(path).blocks()):
+        samples += len(block)
+        if number == 100:
+            peak = ffmpeg_children()[0].memory_info().rss
+    assert samples / SAMPLE_RATE == pytest.approx(7210, abs=0.2)
+    assert 0 < peak < 200e6
+
+
 def test_vbr_without_a_header_takes_its_length_from_the_samples(tmp_path):
     source = "aevalsrc='(random(0)-0.5)*gte(t,10)':s=22050"
     path = generate(tmp_path / "vbr.mp3", source, seconds=20, options="-q:a 2 -write_xing 0")

@@ -92,9 +92,10 @@ def open_manifest(folder: Path) -> Iterator[Manifest]:
             with suppress(OSError):  # The appended lines say the same.
                 manifest.compact()
     finally:
-        lock.release()
+        # While it is held, or it could be another run's by then.
         with suppress(OSError):
             Path(lock.lock_file).unlink()
+        lock.release()
 
 
 def _record(line: bytes) -> Record:

@@ -74,12 +74,12 @@ def playing_time(header: Probe) -> tuple[float | None, list[str]]:
     survey = damage.survey(header)
     counted, stated = survey.seconds, header.duration
     # A FLAC's header keeps its length when the file is cut.
-    if not counted and (not stated or header.origin or header.container == "flac"):
+    if not counted and (not stated or header.start or header.container == "flac"):
         playing = [s["index"] for s in header.streams if s.get("codec_type") in ("audio", "video")]
         counted = scan(header, playing).seconds if playing else None
     is_right = not counted or (stated and abs(counted - stated) < _LAST_PACKET_SECONDS)
     length = stated if is_right else counted
-    claimed = None if header.origin else stated
+    claimed = None if header.start else stated
     return length, damage.damage_warnings(header, survey.is_broken, claimed, length or 0)
 
 

@@ -29,22 +29,13 @@ class AlreadyChapteredError(InputError):
     """The file has chapters, and nobody asked to replace them."""
 
 
-def check_embeddable(
-    media: str | Path, result: Result | None = None, output: Path | None = None, force: bool = False
-) -> None:
-    """Refuse now what `embed_chapters` would refuse, before anything slow has run."""
-    header = _accept(media, output, force)
-    if result:
-        _fit(header, result)
-
-
 def embed_chapters(
     media: str | Path, result: Result, output: Path | None = None, force: bool = False
 ) -> tuple[str, ...]:
     """Rewrite `media`, or write a copy to `output`. Returns warnings about what had to change."""
     path = Path(media)
     before = _version(path)
-    header = _accept(media, output, force)
+    header = check_embeddable(media, output, force)
     fitted = _fit(header, result)
     target = (output or path).resolve()
     with (
@@ -61,7 +52,8 @@ def embed_chapters(
     return fitted.warnings
 
 
-def _accept(media: str | Path, output: Path | None, force: bool) -> Probe:
+def check_embeddable(media: str | Path, output: Path | None = None, force: bool = False) -> Probe:
+    """Refuse a file that cannot take chapters, before anything slow has run."""
     path = Path(media)
     if is_url(media) or media == STDIN or path.is_fifo():
         raise InputError("Chapters can be embedded only in a file; save the media first.")

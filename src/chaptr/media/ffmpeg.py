@@ -15,6 +15,10 @@ from chaptr.media.sizes import wav_outruns_its_header
 
 # Trying these first spares most runs a start of ffmpeg to list the others.
 COMMON_FORMATS = "aac,aiff,flac,matroska,mov,mp3,mpegts,ogg,wav"
+# ffmpeg holds all the silence for a hole in memory, and past some hours leaves it out. This
+# spreads a long hole over the next few frames, two minutes before each.
+_SHORT_HOLES = "asetpts='if(isnan(PREV_OUTPTS),PTS,min(PTS,PREV_OUTPTS+120/TB))'"
+
 # These demuxers open whatever files, devices or addresses their input names, and ffmpeg picks
 # them by content, so an "episode.mp3" from a feed could be one.
 _INDIRECT_FORMATS = frozenset(
@@ -87,7 +91,7 @@ def decode_command(
     """
     span = {"ss": f"{seek:.4f}"} if seek else {}
     # `async` fills holes in a `timed` stream with silence, so that later times stay right.
-    filters = [*_fold(channels), f"aresample={rate}:async={timed:d}"]
+    filters = [*_fold(channels), *[_SHORT_HOLES] * timed, f"aresample={rate}:async={timed:d}"]
     if length is not None:
         first, last = round(skip * rate), round((skip + length) * rate)
         filters.append(f"atrim=start_sample={first}:end_sample={last}")

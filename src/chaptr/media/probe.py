@@ -62,10 +62,15 @@ class Probe:
         return _seconds(self.format, "duration")
 
     @property
-    def origin(self) -> float:
+    def start(self) -> float:
         """The stored time of the first frame, where it is more than an encoder's delay."""
         start = _seconds(self.format, "start_time") or 0.0
-        return start if start >= 1 and self.container in ("mov", "matroska") else 0.0
+        return start if start >= 1 else 0.0
+
+    @property
+    def origin(self) -> float:
+        """The stored time of a chapter at the first frame."""
+        return self.start if self.container in ("mov", "matroska") else 0.0
 
     @property
     def length_is_guessed(self) -> bool:

@@ -119,7 +119,7 @@ def _inspect(path: Path, number: int | None) -> Entry:
     header = probe(path)
     tracks = _choose_tracks(header, number)
     if not header.length_is_guessed and path.stat().st_size > _TRUST_HEADER_BYTES:
-        check_length(path, (header.duration or 0) - header.origin)
+        check_length(path, (header.duration or 0) - header.start)
     survey = damage.survey(header)
     check_length(path, survey.seconds or 0)
     packets = scan(header, [track.stream for track in tracks])
