@@ -4,6 +4,7 @@ import sys
 import threading
 import time
 
+import numpy as np
 import pytest
 import torch
 
@@ -12,7 +13,7 @@ from chaptr.models import devices
 from chaptr.models.hub import HubModel
 from chaptr.models.lanes import map_in_lanes, open_lanes, stop_if_abandoned
 from chaptr.models.layers import Linear
-from chaptr.models.recognizer import _trim_loop
+from chaptr.models.recognizer import _monotonic_path, _trim_loop
 from chaptr.models.weights import load_weights, read_tensors
 
 
@@ -116,3 +117,10 @@ def test_a_model_folder_that_was_written_again_has_another_key(tmp_path):
     assert HubModel(str(tmp_path)).key != before
     with pytest.raises(ChaptrError, match="is damaged"), HubModel(str(tmp_path)).opened():
         list(read_tensors(tmp_path / "model.safetensors"))
+
+
+def test_words_follow_the_audio_past_a_frame_that_every_token_attends_to():
+    attention = np.full((20, 100), 0.001, np.float32)
+    attention[range(20), range(0, 100, 5)] = 0.2
+    attention[:, 52] = 0.6
+    assert _monotonic_path(attention).tolist() == list(range(0, 100, 5))

@@ -192,7 +192,9 @@ def _trim_loop(tokens: list[int]) -> bool:
 
 def _monotonic_path(attention: NDArray[np.float32]) -> NDArray[np.intp]:
     """For each token the frame it attends to most, such that time never runs backwards."""
-    totals = np.sqrt(attention)
+    # Some frames soak up attention from every token, and would draw the whole path to them.
+    drawn = attention.sum(0)
+    totals = np.sqrt(attention / np.maximum(drawn, drawn.mean() + 1e-9))
     for token in range(1, len(totals)):
         totals[token] += np.maximum.accumulate(totals[token - 1])
     path = np.zeros(len(totals), np.intp)
