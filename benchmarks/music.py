@@ -19,10 +19,11 @@ from chaptr.core.chapters import TOLERANCE_SECONDS
 from chaptr.core.evidence import Evidence
 from chaptr.core.options import Options
 from chaptr.core.platforms import DEFAULT_MIN_SECONDS
+from chaptr.core.wav import SAMPLE_RATE
 from chaptr.evaluate.boundaries import score_boundaries
 from chaptr.evidence.sound import SoundMeter
 from chaptr.evidence.voice import VoiceDetector
-from chaptr.media.recording import SAMPLE_RATE, open_recording
+from chaptr.media.recording import open_recording
 from chaptr.pipeline import make_chapters
 from chaptr.train.sound import music_files
 

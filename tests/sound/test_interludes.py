@@ -3,8 +3,9 @@ import pytest
 from support.sounds import at_level, music, noise, silence, sound_evidence, talk, tone
 
 from chaptr.boundaries.sound import score_sound
+from chaptr.core.wav import SAMPLE_RATE
 from chaptr.evidence.voice import VoiceDetector
-from chaptr.media.recording import SAMPLE_RATE, open_recording
+from chaptr.media.recording import open_recording
 
 
 def scores_of(*parts, bed=None):

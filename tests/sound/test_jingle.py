@@ -3,8 +3,8 @@ import pytest
 from support.sounds import at_level, music, silence, talk
 
 from chaptr.boundaries.jingle import find_jingle, learn_jingle
+from chaptr.core.wav import SAMPLE_RATE
 from chaptr.evidence.sound import measure_sound
-from chaptr.media.recording import SAMPLE_RATE
 
 
 def episode(seed, *sounds):

@@ -9,7 +9,7 @@ from support.sounds import music, noise, silence, sound_evidence, tone
 from chaptr.boundaries import tracks
 from chaptr.boundaries.select import select_starts
 from chaptr.boundaries.sound import score_sound
-from chaptr.media.recording import SAMPLE_RATE
+from chaptr.core.wav import SAMPLE_RATE
 
 
 def starts_of(samples, speech=(), **request):

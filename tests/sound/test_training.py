@@ -6,8 +6,8 @@ import torch
 from support.sounds import music
 
 from chaptr.boundaries import tracks
+from chaptr.core.wav import SAMPLE_RATE
 from chaptr.evidence import sound
-from chaptr.media.recording import SAMPLE_RATE
 from chaptr.train import albums
 from chaptr.train import sound as training
 

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 
 from chaptr.core.evidence import Evidence
+from chaptr.core.wav import SAMPLE_RATE
 from chaptr.evidence.sound import measure_sound
-from chaptr.media.recording import SAMPLE_RATE
 
 _SCRIPT = (
     "We left the harbour early, before the baker had opened. Nobody checked the weather. "

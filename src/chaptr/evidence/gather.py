@@ -13,9 +13,10 @@ from chaptr.core.evidence import Evidence
 from chaptr.core.limits import MAX_AUDIO_SECONDS
 from chaptr.core.options import Options
 from chaptr.core.transcript import Cue, Sentence, Transcript
+from chaptr.core.wav import SAMPLE_RATE
 from chaptr.evidence.sentences import split_sentences
 from chaptr.evidence.transcriber import whisper_model
-from chaptr.media.recording import SAMPLE_RATE, Recording
+from chaptr.media.recording import Recording
 from chaptr.media.source import Source
 from chaptr.models import embedder
 

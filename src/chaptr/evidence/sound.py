@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from chaptr.media.recording import SAMPLE_RATE
+from chaptr.core.wav import SAMPLE_RATE
 
 Floats = NDArray[np.floating]
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chaptr.media.recording import SAMPLE_RATE
+from chaptr.core.wav import SAMPLE_RATE
 
 Samples = NDArray[np.float32]
 

@@ -23,8 +23,9 @@ from chaptr.boundaries.novelty import colour, novelty, smooth
 from chaptr.boundaries.tracks import CONTEXT, DILATIONS, RIVAL_SECONDS, Weights
 from chaptr.core.errors import InputError
 from chaptr.core.files import replacing
+from chaptr.core.wav import SAMPLE_RATE
 from chaptr.evidence.sound import Floats, second_levels
-from chaptr.media.recording import SAMPLE_RATE, open_recording
+from chaptr.media.recording import open_recording
 from chaptr.train.albums import Track, random_album, steady_track
 
 log = logging.getLogger(__name__)
