@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chaptr.core.transcript import Cue, join_words
-from chaptr.evidence.sentences import MAX_SENTENCE_CHARACTERS, split_sentences
+from chaptr.evidence.sentences import MAX_SENTENCE_CHARACTERS, split_sentences, with_missed_stops
 
 
 def texts(*cues):
@@ -64,3 +64,14 @@ def test_no_text_is_lost_and_time_runs_forwards(cues):
     assert "".join(kept.split()) == "".join("".join(cue.text for cue in cues).split())
     assert all(a.start <= a.end <= b.start + 1e-3 for a, b in pairwise(sentences))
     assert all(0 < len(sentence.text) < 2 * MAX_SENTENCE_CHARACTERS for sentence in sentences)
+
+
+def test_a_heard_comma_before_a_new_part_becomes_a_full_stop():
+    def heard(text):
+        words = [Cue(at, at + 0.6, word) for at, word in enumerate(text.split())]
+        return [sentence.text for sentence in split_sentences(with_missed_stops(words))]
+
+    long = "The best time for watching the stars is a clear winter night with no moon"
+    assert heard(f"{long}, and that brings us to tomatoes.")[1] == "And that brings us to tomatoes."
+    assert len(heard(f"{long}, and no clouds.")) == 1
+    assert len(heard("Okay, so, let's move on to tomatoes.")) == 1

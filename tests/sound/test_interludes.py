@@ -75,6 +75,11 @@ def test_an_announcement_belongs_to_the_music_after_it():
     assert likely(scores) == pytest.approx([60], abs=1.5)
 
 
+def test_a_long_wait_for_the_first_word_ends_in_a_start():
+    assert likely(scores_of(silence(0), silence(300), talk(60))) == pytest.approx([300], abs=0.5)
+    assert not likely(scores_of(silence(0), silence(20), talk(60)))
+
+
 def test_opening_and_closing_jingles_start_nothing():
     assert scores_of(silence(0), music(15, 1), talk(60), music(15, 1)).probabilities.sum() == 0
 

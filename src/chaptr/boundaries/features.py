@@ -1,6 +1,5 @@
 """What the text model is told about each sentence, in training and in use."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chaptr.boundaries import cohesion
-from chaptr.boundaries.signposts import PATTERNS, signposts
-from chaptr.core.transcript import UNSPACED, Sentence
+from chaptr.core.transcript import Sentence
+from chaptr.evidence.signposts import PATTERNS, signposts, tokenize
 
 Floats = NDArray[np.float32]
 
@@ -26,8 +25,6 @@ NAMED_MEASURES = {
     "question": 8,
     "long sentence": 10,
 }
-
-_TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:'\w+)?")
 
 
 @dataclass(frozen=True)
@@ -52,10 +49,6 @@ def describe(
         *cohesion.measure_cohesion(words, lengths, embeddings),
     ]
     return Features(embeddings, np.stack(columns, axis=1, dtype=np.float32), language == "en")
-
-
-def tokenize(text: str) -> list[str]:
-    return _TOKEN.findall(text.lower().replace("’", "'"))
 
 
 def _turns(sentences: Sequence[Sentence], lengths: NDArray) -> list[NDArray]:

@@ -87,7 +87,7 @@ def find_interludes(rows: NDArray[np.float16], talk: Spans) -> list[Interlude]:
 
 
 def score_interludes(interludes: Sequence[Interlude]) -> list[Scores]:
-    """The starts that pauses suggest, and those that music does."""
+    """The starts that pauses suggest, those that music does, and the end of a wait for talk."""
     breaks = [
         each
         for each in interludes
@@ -97,10 +97,18 @@ def score_interludes(interludes: Sequence[Interlude]) -> list[Scores]:
     silences = [_ramp(each.silent_share, 0.5, 0.8) for each in breaks]
     music = [(each.sound_start, _jingle(each)) for each in breaks]
     music += _switches([each for each in interludes if each.is_long_music])
+    waits = [each.end for each in interludes if _is_wait(each)]
     return [
         Scores(pauses.times, pauses.probabilities * silences),
         _tempered(music, _MOST_MUSIC_STARTS),
+        Scores(np.array(waits), np.full(len(waits), _SWITCH_PROBABILITY)),
     ]
+
+
+def _is_wait(interlude: Interlude) -> bool:
+    """Silence or a faint bed before the first word, as when a stream has not yet begun."""
+    is_long = interlude.end - interlude.start >= LONG_MUSIC_SECONDS
+    return is_long and not interlude.follows_talk and not interlude.is_long_music
 
 
 def _pause(interlude: Interlude) -> float:

@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from chaptr.boundaries.features import NAMED_MEASURES, Features, tokenize
+from chaptr.boundaries.features import NAMED_MEASURES, Features
 from chaptr.core.transcript import Sentence
+from chaptr.evidence.signposts import tokenize
 
 # Shows keep their running order near the two ends.
 TIMED_MINUTES = 8

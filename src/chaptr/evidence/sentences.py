@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from chaptr.core.transcript import UNSPACED, Cue, Sentence, join_words
+from chaptr.evidence.signposts import turns_to_next_part
 
 MAX_SENTENCE_CHARACTERS = 300
 MIN_PIECE_CHARACTERS = 60
@@ -12,6 +15,8 @@ BREAKING_PAUSE_SECONDS = 2.5
 # Slower than anyone speaks: a cue without an end is not stretched over the silence after it.
 SLOWEST_CHARACTERS_PER_SECOND = 7.0
 USUAL_CHARACTERS_PER_SECOND = 15.0
+CLAUSE_PAUSE_SECONDS = 0.25
+SIGNPOST_WORDS = 6
 
 _CLOSERS = "\"'”“’»«)\\]」』"
 _WORD = re.compile(rf"\s*(?:[{UNSPACED}][。！？、，{_CLOSERS}]*|[^\s{UNSPACED}]{{1,100}})")
@@ -50,6 +55,23 @@ def split_sentences(cues: Sequence[Cue], duration: float | None = None) -> tuple
     if pending:
         sentences.append(_sentence(pending))
     return tuple(sentences)
+
+
+def with_missed_stops(words: Sequence[Cue]) -> tuple[Cue, ...]:
+    """Recognition often writes a comma before "and that brings us to", where a part begins."""
+    mended = list(words)
+    length = 0
+    for index, (word, following) in enumerate(pairwise(words)):
+        length = 0 if _FULL_STOP.search(word.text) else length + len(word.text) + 1
+        pauses = following.start - (word.end or word.start) >= CLAUSE_PAUSE_SECONDS
+        if pauses and word.text.endswith(",") and length >= MIN_PIECE_CHARACTERS:
+            clause = " ".join(cue.text for cue in words[index + 1 : index + 1 + SIGNPOST_WORDS])
+            if turns_to_next_part(clause):
+                mended[index] = replace(word, text=f"{word.text[:-1]}.")
+                opening = following.text[0].upper() + following.text[1:]
+                mended[index + 1] = replace(following, text=opening)
+                length = 0
+    return tuple(mended)
 
 
 def timed_words(cues: Sequence[Cue], duration: float | None) -> Iterator[Word]:

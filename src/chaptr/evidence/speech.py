@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from chaptr.core.options import Options
 from chaptr.core.progress import Advance
 from chaptr.core.transcript import Cue, Transcript
+from chaptr.evidence.sentences import with_missed_stops
 from chaptr.evidence.transcriber import Heard, hear, identify, whisper_models
 from chaptr.evidence.voice import SpeechWindow
 from chaptr.models.lanes import LANES, open_lanes
@@ -68,9 +69,8 @@ def as_transcript(heard: list[Heard], stretches: NDArray[np.float64]) -> Transcr
         [np.append(starts[1:], np.inf), voice_ends, starts + LONGEST_WORD_SECONDS]
     )
     times = zip(starts.round(2).tolist(), ends.round(2).tolist(), words, strict=True)
-    return Transcript(
-        tuple(Cue(start, end, word) for start, end, (_, word) in times), _main_language(heard)
-    )
+    cues = [Cue(start, end, word) for start, end, (_, word) in times]
+    return Transcript(with_missed_stops(cues), _main_language(heard))
 
 
 def unheard(

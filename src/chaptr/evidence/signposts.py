@@ -6,6 +6,9 @@ over to the "step three" of a tutorial and the "chapter six" of a book, which th
 
 import re
 
+from chaptr.core.transcript import UNSPACED
+
+_TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:'\w+)?")
 _NUMBER = (
     r"(?:\d{1,3}|[ivx]{2,5}|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
     r"|\w+teen|(?:twen|thir|for|fif|six)ty|eins|zwei|drei|vier|fünf|sechs|sieben|acht|neun|zehn)\b"
@@ -49,6 +52,14 @@ _GROUPS = (
     r"|or|also|then|otherwise|for example|in other words|likewise|similarly|weil|oder|das heißt)\b",
 )
 PATTERNS = tuple(re.compile(group) for group in _GROUPS)
+
+
+def tokenize(text: str) -> list[str]:
+    return _TOKEN.findall(text.lower().replace("’", "'"))
+
+
+def turns_to_next_part(text: str) -> bool:
+    return bool(PATTERNS[0].search(" ".join(tokenize(text))))
 
 
 def signposts(words: list[str]) -> list[bool]:
