@@ -20,7 +20,7 @@ def row_parser(kind: type[Row]) -> Callable[[str], Row]:
     # Strict, or `"boundary": false` would be read as a boundary at 0 s.
     config = ConfigDict(strict=True, allow_inf_nan=False, extra="forbid")
     # A plain dataclass takes these settings only from a type around it.
-    around = tuple[Json[kind]]  # type: ignore[misc,valid-type]
+    around = tuple[Json[kind]]  # type: ignore[valid-type]
     adapter = TypeAdapter[tuple[Row]](around, config=config)
 
     def parse(text: str) -> Row:
