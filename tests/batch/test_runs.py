@@ -90,6 +90,14 @@ def test_a_dry_run_lists_the_work_and_writes_nothing(run, tmp_path):
     assert run(dry_run=True) == ["skipped", "due"]
 
 
+def test_a_truncated_episode_fails_a_strict_rerun_too(tmp_path, tones):
+    (tmp_path / "in/a.mp3").write_bytes(tones[0][:5000])
+    for _ in range(2):
+        result = chaptr("batch", "in/a.mp3", "-o", "out", "--strict")
+        assert result.code == 3 and "truncated" in result.err
+    assert "1 skipped" in result.err
+
+
 def test_a_name_cannot_add_a_row_to_a_dry_run(tmp_path):
     (tmp_path / "in/a.mp3").rename(tmp_path / "in/a\tb\nc.mp3")
     rows = chaptr("batch", "in", "-o", "out", "--dry-run").out.splitlines()

@@ -71,7 +71,7 @@ class Output:
             return self._report("due")
         if outcome.kind == "current":
             self._note(status="done", reason=None, stamp=outcome.stamp)
-            return self._report("skipped", "It is up to date.")
+            return self._report("skipped", "It is up to date.", self._record.warnings)
         status: Verdict = "failed" if outcome.kind == "failed" else "skipped"
         self._note(status=status, reason=outcome.reason)
         kept = outcome.kind == "kept"
