@@ -19,11 +19,12 @@ if TYPE_CHECKING:
 DOUBTFUL_LOG_PROBABILITY = -0.7
 NONSENSE_LOG_PROBABILITY = -1.2
 LIKELY_SILENCE = 0.6
+UNLIKELY_SILENCE = 0.1
 # Windows hold only speech, so this long without a word means that Whisper skipped some.
 SKIPPED_SECONDS = 4.0
 WORD_SECONDS = 0.4
 STRANDED_WORDS = 3
-# What was skipped twice is heard in pieces too short to skip in.
+# What the careful recogniser failed on is heard in pieces too short to skip in, or to merge.
 SHORT_SECONDS = 10.0
 RETRIES = 2
 
@@ -85,7 +86,7 @@ def hear(
     quick, careful = whisper_sizes(options)
     size = quick if language == "en" else careful
     heard = []
-    for attempt in range(1 + RETRIES):
+    for _ in range(1 + RETRIES):
         again = []
         for window, hearing in _transcribe(windows, size, language, options, advance):
             doubtful = hearing.log_probability < DOUBTFUL_LOG_PROBABILITY
@@ -97,7 +98,9 @@ def hear(
                 words, skipped = _followed(window, hearing)
                 heard.append(Heard(hearing.language, [(window.true_time(t), w) for t, w in words]))
                 again += skipped
-        if attempt:
+            elif hearing.silence < UNLIKELY_SILENCE and window.seconds >= SHORT_SECONDS:
+                again.append(window)
+        if size == careful:
             again = [part for window in again for part in window.pieces(SHORT_SECONDS)]
         windows, size, advance = again, careful, ignore
     return heard
