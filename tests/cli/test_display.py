@@ -32,6 +32,16 @@ def capable_terminal(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
+def test_a_note_is_shown_once_but_every_step_is():
+    err = io.StringIO()
+    with redirect_stderr(err), terminal.attached():
+        for _ in range(2):
+            log.info("Using the compact engine.")
+            with progress.step("Listening"):
+                pass
+    assert err.getvalue().splitlines() == ["Using the compact engine.", *["Listening..."] * 2]
+
+
 def test_a_log_gets_plain_lines_with_the_time_left(monkeypatch):
     clock = iter([0, 10, 60])
     monkeypatch.setattr(display, "monotonic", clock.__next__)

@@ -47,6 +47,10 @@ def test_a_transcript_beside_the_media_gives_the_words(tmp_path):
     assert (evidence.duration, evidence.language) == (52, "en")
     assert evidence.sentences[0].text == "Welcome to the show."
     assert len(evidence.sound) == 52
+    assert not evidence.warnings
+    write_audio(tmp_path / "a.wav", silence(20))
+    [warning] = evidence_of(tmp_path / "a.wav", transcript=tmp_path / "a.srt").warnings
+    assert "different cuts" in warning
 
 
 def test_an_edited_transcript_is_read_again(tmp_path):

@@ -42,10 +42,16 @@ class Display(logging.Handler):
         self._on_terminal = sys.stderr is not None and sys.stderr.isatty()
         self._bars: Progress | None = None
         self._bars_lock = threading.Lock()
+        self._notes: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
         label, style = LABELS.get(record.levelno, ("", ""))
         message = printable(self.format(record))
+        # A batch would else name its engine, or the full cache, for every item.
+        if record.levelno == logging.INFO and record.name != log.name:
+            if message in self._notes:
+                return
+            self._notes.add(message)
         try:
             if self._on_terminal:
                 from rich.text import Text

@@ -10,10 +10,10 @@ from chaptr.core import progress
 from chaptr.core.cache import Cache, Entry, key_of
 from chaptr.core.errors import InputError
 from chaptr.core.evidence import Evidence
-from chaptr.core.limits import MAX_AUDIO_SECONDS
 from chaptr.core.options import Options
 from chaptr.core.transcript import Cue, Sentence, Transcript
 from chaptr.core.wav import SAMPLE_RATE
+from chaptr.evidence.fit import misfit_warnings
 from chaptr.evidence.sentences import split_sentences
 from chaptr.evidence.transcriber import whisper_model
 from chaptr.media.recording import Recording
@@ -35,8 +35,6 @@ def gather(source: Source, options: Options) -> Evidence:
         audio = cache.remember(
             "audio", audio_key, lambda: _listen(recording, options, transcript is None)
         )
-    elif transcript:
-        _check_length(transcript)
     given = transcript and [transcript.language, *map(_cue_row, transcript.cues)]
     transcript = transcript or Transcript(
         tuple(Cue(*row) for row in audio["words"]), audio["language"]
@@ -52,7 +50,7 @@ def gather(source: Source, options: Options) -> Evidence:
         embeddings=text["embeddings"].astype(np.float32),
         speech=audio.get("speech"),
         sound=audio.get("sound"),
-        warnings=(*source.warnings, *audio.get("warnings", ())),
+        warnings=(*source.warnings, *misfit_warnings(source, cache), *audio.get("warnings", ())),
     )
 
 
@@ -127,14 +125,6 @@ def _length_of(sentences: tuple[Sentence, ...], cues: list[Cue]) -> float:
     if not sentences:
         raise InputError("The transcript holds no words; give the recording instead.")
     return max(sentences[-1].end, cues[-1].end or cues[-1].start)
-
-
-def _check_length(transcript: Transcript) -> None:
-    if any(max(cue.start, cue.end or 0) > MAX_AUDIO_SECONDS for cue in transcript.cues[-1:]):
-        raise InputError(
-            f"The transcript runs past the limit of {MAX_AUDIO_SECONDS // 3600} hours; "
-            "check its last times, or split it."
-        )
 
 
 def _cue_row(cue: Cue) -> tuple[float, float | None, str, str | None]:
