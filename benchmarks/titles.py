@@ -88,7 +88,7 @@ def main() -> None:
     report("all", records)
     seconds = sum(record["cpu_seconds"] for record in records)
     count = sum(len(record["ours"]) for record in records)
-    print(f"{seconds / count:.2f} s of CPU a title, with the model loaded anew for each episode")
+    print(f"{seconds / count:.2f} s of CPU a title")
 
 
 if __name__ == "__main__":

@@ -7,11 +7,9 @@ from chaptr.titles.rules import Taken, tidy
 from chaptr.titles.spelling import Speller, hinted_terms
 from chaptr.titles.words import read_line
 
-EVERYDAY = {"cloud", "rest", "storage", "cost", "life", "new", "idea"}
-
 
 def casing(*sentences):
-    return Casing([read_line(text, "en") for text in sentences], "en", EVERYDAY.__contains__)
+    return Casing([read_line(text, "en") for text in sentences], "en")
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,48 @@ def test_other_languages_get_their_own_phrases(language, texts, topics):
         assert len(title) < 40
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "title"),
+    [
+        (
+            "ru",
+            "Поговорим об искусственном интеллекте. Искусственный интеллект меняет всё. "
+            "Многие боятся искусственного интеллекта.",
+            "Искусственный интеллект",
+        ),
+        ("ja", "最近は子育ての話です。子育ては本当に大変です。夜泣きも相談も多いです。", "子育て"),
+        (
+            "fr",
+            "C'est l'huile d'olive. C'est qu'on aime l'huile d'olive en Crète.",
+            "huile d'olive",
+        ),
+    ],
+)
+def test_phrases_keep_their_grammar(language, text, title):
+    assert title in titles_of([text], language=language).titles[0]
+
+
+def test_each_chapter_is_titled_in_its_own_language():
+    chinese = (
+        "接下来谈谈气候变化。气候变化影响农业生产。我们必须应对气候变化。很多人都在研究这个问题。"
+    )
+    bees, german, other = titles_of([BEES, GERMAN[0], chinese]).titles
+    assert "swarm" in bees.lower()
+    assert german == titles_of(GERMAN[:1], language="de").titles[0]
+    assert "气候变化" in other
+
+
+def test_one_language_needs_no_detector(monkeypatch):
+    monkeypatch.setitem(sys.modules, "py3langid", None)
+    assert "Wärmepumpe" in titles_of(GERMAN, language="de").titles[0]
+
+
+@pytest.mark.parametrize("text", ["", "Wort", "12 34 56 12:30", "😀 🎉 🚀", "[Musik]"])
+def test_a_chapter_without_a_topic_is_the_intro_or_a_part(text):
+    titles = titles_of([text, *GERMAN, text], language="de").titles
+    assert (titles[0], titles[3]) == ("Intro", "Teil 4")
+
+
 def test_equal_chapters_get_distinct_titles():
     titles = titles_of([GERMAN[0]] * 30, language="de").titles
     assert len(set(titles)) == 30
@@ -80,10 +122,6 @@ def test_words_heard_in_music_are_no_title():
     noise = ["Thank you for watching. Subtitles by the Amara.org community.", "", "la " * 200]
     written = titles_of(noise, seconds=200, speech=[(3, 6), (410, 500)], drafts=["Watching"] * 3)
     assert written.titles == ("Track 1", "Track 2", "Track 3")
-
-
-def test_a_silent_chapter_among_talk_is_a_part():
-    assert titles_of([*GERMAN, "[Musik]"], language="de").titles[2] == "Teil 3"
 
 
 def test_given_titles_stay_and_are_not_repeated():

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import pairwise
 
+from chaptr.titles.salience import is_everyday
 from chaptr.titles.words import Line, Word, split_words
 
 ENDINGS = ("", "s", "e", "n", "en")
@@ -14,16 +15,15 @@ SMALL_WORDS = re.compile("an?|and|as|at|but|by|for|from|in|of|on|or|the|to|vs|wi
 class Casing:
     """Each word is written as the episode writes it in the middle of a sentence."""
 
-    def __init__(
-        self, lines: Iterable[Line], language: str, is_common: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, lines: Iterable[Line], language: str) -> None:
         self.language = language
-        self.is_common = is_common
+        self.small: set[str] = set()
         counts: Counter[str] = Counter()
         pairs: Counter[tuple[str, str]] = Counter()
         for line in lines:
             inner = [word.text for word in line.words[1:]]
             counts.update(inner)
+            self.small.update(word.stem for word in line.words if word.text.islower())
             pairs.update(pairwise(word.text for word in line.words))
         self.forms = {text.lower(): text for text, _ in reversed(counts.most_common())}
         # The "New" of "New York" is told from any other "new" by its neighbour.
@@ -45,7 +45,7 @@ class Casing:
     def is_ordinary(self, word: Word) -> bool:
         """Whether this is an everyday word rather than a name, misheard or not."""
         is_name = self.language != "de" and self.is_name(word)
-        return not word.is_content or (self.is_common(word.stem) and not is_name)
+        return not word.is_content or (is_everyday(word.stem, self.language) and not is_name)
 
     def is_unheard_name(self, word: Word) -> bool:
         """Whether a word from elsewhere looks like a name that the episode has in no form."""
@@ -80,4 +80,6 @@ class Casing:
         ):
             return self.forms[lower]
         is_plain = word.text.istitle() and self.language != "de" and lower != "i"
-        return lower if in_title_case and is_plain and self.is_ordinary(word) else word.text
+        is_said_small = self.has_capitals and word.stem in self.small
+        is_small = is_said_small or (in_title_case and self.is_ordinary(word))
+        return lower if is_plain and is_small else word.text

@@ -9,8 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chaptr.core.evidence import Evidence
-from chaptr.titles.passages import EDGE_LINES, chapter_ranges, read_passages, without_notices
-from chaptr.titles.salience import Salience, Weights, weigh_words
+from chaptr.titles.passages import (
+    EDGE_LINES,
+    chapter_ranges,
+    languages_of,
+    read_passage,
+    without_notices,
+)
+from chaptr.titles.salience import Salience, load_salience, weigh_words
 from chaptr.titles.words import Passage
 
 CUE_WORDS = 100
@@ -22,7 +28,7 @@ SPARSE_VOICE_TOPIC_WORDS = 12
 
 
 @dataclass(frozen=True)
-class Chapter:
+class SpokenChapter:
     """`opening` still has the notices that `lines` are rid of.
 
     `voiced` is its seconds of voice, known only with a recording.
@@ -31,6 +37,7 @@ class Chapter:
 
     index: int
     seconds: float
+    language: str
     opening: str
     lines: Passage
     salience: Salience
@@ -50,40 +57,66 @@ class Chapter:
 
     @cached_property
     def has_speech(self) -> bool:
+        topic_words = sum(any(map(str.isalpha, stem)) for stem in self.salience)
         if self.voiced is None:
-            return len(self.salience) >= MIN_TOPIC_WORDS
+            return topic_words >= MIN_TOPIC_WORDS
         words = sum(len(line.words) for line in self.lines)
         is_sparse = self.voiced < SPARSE_VOICE_SHARE * self.seconds
         needed = SPARSE_VOICE_TOPIC_WORDS if is_sparse else MIN_TOPIC_WORDS
-        return len(self.salience) >= needed and words >= MIN_WORDS_PER_MINUTE * self.seconds / 60
+        return topic_words >= needed and words >= MIN_WORDS_PER_MINUTE * self.seconds / 60
 
 
-def read_chapters(
-    evidence: Evidence, starts: Sequence[float], language: str, weights: Weights
-) -> list[Chapter]:
-    whole = read_passages(evidence.sentences, starts, language)
+def read_chapters(evidence: Evidence, starts: Sequence[float]) -> list[SpokenChapter]:
+    ranges = chapter_ranges(evidence.sentences, starts)
+    languages, whole = _in_own_languages(evidence, ranges)
     passages = without_notices(whole)
-    salience = weigh_words(passages, language, weights)
-    directions = _directions(evidence, chapter_ranges(evidence.sentences, starts))
-    ends = [*starts[1:], max(evidence.duration, starts[-1])]
+    salience = _weigh_by_language(passages, languages)
+    directions = _directions(evidence, ranges)
+    edges = [*starts, max(evidence.duration, starts[-1])]
+    voiced = _voiced(evidence, edges)
     return [
-        Chapter(
+        SpokenChapter(
             index=index,
             seconds=end - start,
+            language=languages[index],
             opening=" ".join(line.text for line in whole[index][:EDGE_LINES]),
             lines=passages[index],
             salience=salience[index],
-            voiced=_voiced(evidence, start, end),
+            voiced=voiced[index],
             direction=directions[index],
         )
-        for index, (start, end) in enumerate(zip(starts, ends, strict=True))
+        for index, (start, end) in enumerate(pairwise(edges))
     ]
 
 
-def _voiced(evidence: Evidence, start: float, end: float) -> float | None:
+def _in_own_languages(
+    evidence: Evidence, ranges: Sequence[slice]
+) -> tuple[list[str], list[Passage]]:
+    main = evidence.language or "und"
+    passages = [read_passage(evidence.sentences[span], main) for span in ranges]
+    languages = languages_of(passages, main)
+    for index, language in enumerate(languages):
+        if language != main:
+            passages[index] = read_passage(evidence.sentences[ranges[index]], language)
+    return languages, passages
+
+
+def _weigh_by_language(passages: Sequence[Passage], languages: list[str]) -> dict[int, Salience]:
+    salience: dict[int, Salience] = {}
+    for language in set(languages):
+        indices = [index for index, own in enumerate(languages) if own == language]
+        weighed = weigh_words([passages[index] for index in indices], language, load_salience())
+        salience.update(zip(indices, weighed, strict=True))
+    return salience
+
+
+def _voiced(evidence: Evidence, edges: Sequence[float]) -> Sequence[float | None]:
     if evidence.speech is None:
-        return None
-    return float(np.diff(evidence.speech.reshape(-1, 2).clip(start, end)).sum())
+        return [None] * len(edges)
+    times = np.append(0, evidence.speech)
+    is_voice = np.arange(len(times)) % 2 == 0
+    so_far = np.cumsum(np.diff(times, prepend=0) * is_voice)
+    return np.diff(np.interp(edges, times, so_far)).tolist()
 
 
 def _directions(evidence: Evidence, ranges: Sequence[slice]) -> NDArray[np.float32]:

@@ -11,7 +11,10 @@ PLAIN_ADJECTIVE = re.compile(r"\w+(?:isch|lich|ig|bar|al|ell|iv|är|ent|ant|los|
 DECLINED_ADJECTIVE = re.compile(rf"{PLAIN_ADJECTIVE.pattern}[nmrs]")
 DATIVE = re.compile(r"\b(?:mit|von|bei|zu|aus|nach|in|an|auf|den|diesen|vielen)\b")
 # Nouns that lead into another without saying anything: "das Thema Energie", "drei Euro Gebühr".
-LEADING_NOUN = re.compile("thema|punkt|frage|euro|dollar|prozent|stück|art|menge|sachen?|dinge?")
+LEADING_NOUN = re.compile(
+    "thema|punkt(?:es)?|frage|wort|begriff|gedanke|euro|dollar|prozent|stück|art|menge|sachen?|dinge?"
+    "|stunden?|minuten?"
+)
 QUESTION = re.compile(r"(?:Was|Wie|Warum|Wieso|Wann|Wer|Wo(?:her|zu|für)?|Welche[rs]?) ")
 LEAD_IN = re.compile(r"^(?:(?:Und|Aber|Also|Okay|Ja),? )+")
 PARTICLE = re.compile(r" (?:denn|eigentlich|jetzt|überhaupt|nun|so|dann|also|genau|mal)\b")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from chaptr.lalm.replies import split_reasoning
 from chaptr.models.server import Server
-from chaptr.titles.chapter import Chapter
+from chaptr.titles.chapter import SpokenChapter
 from chaptr.titles.excerpt import excerpt, key_phrases
 
 # With the instructions, this fits the 2,048 tokens that local servers often default to.
@@ -24,12 +24,14 @@ SYSTEM = (
 @dataclass(frozen=True)
 class RemoteWriter:
     server: Server
-    chapters: Sequence[Chapter]
+    chapters: Sequence[SpokenChapter]
     episode_title: str | None
     hint: str | None
     max_characters: int
 
-    def write(self, chapter: Chapter, earlier: Sequence[str], refused: str | None = None) -> str:
+    def write(
+        self, chapter: SpokenChapter, earlier: Sequence[str], refused: str | None = None
+    ) -> str:
         """The reply's title, or nothing. `refused` is an earlier reply that broke the rules."""
         reply = self.server.chat(
             self._prompt(chapter, earlier, refused),
@@ -41,7 +43,7 @@ class RemoteWriter:
         titles = [line for line in lines if line and not line.endswith(":")]
         return titles[0] if titles and not reply.truncated else ""
 
-    def _prompt(self, chapter: Chapter, earlier: Sequence[str], refused: str | None) -> str:
+    def _prompt(self, chapter: SpokenChapter, earlier: Sequence[str], refused: str | None) -> str:
         following = self.chapters[chapter.index + 1 : chapter.index + 2]
         fields = {
             "Episode": self.episode_title,

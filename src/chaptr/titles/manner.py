@@ -31,7 +31,8 @@ class Segment:
 class Manner:
     """`first` and `last` title those chapters always, `intro` and `outro` only if they are such.
 
-    `sponsor` has a `{}` for the name. `favourites` multiply a stem's chance to be in a title.
+    Without those two, the language's own words are used. `sponsor` has a `{}` for the name.
+    `favourites` multiply a stem's chance to be in a title.
     """
 
     case: str = "sentence"
@@ -39,8 +40,8 @@ class Manner:
     words: float = USUAL_WORDS
     first: str = ""
     last: str = ""
-    intro: str = "Intro"
-    outro: str = "Outro"
+    intro: str = ""
+    outro: str = ""
     sponsor: str = "Sponsor: {}"
     unnamed_sponsor: str = "Sponsor"
     names: tuple[str, ...] = ()

@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from chaptr.core.transcript import Sentence, sentence_range
-from chaptr.titles.words import Line, Passage, read_line
+from chaptr.titles.words import Line, Passage, read_line, split_words
 
 EDGE_LINES = 8
+# How much of a chapter tells its language.
+SAMPLE_LINES = 16
+MIN_SAMPLE_BYTES = 100
 
 
 def chapter_ranges(sentences: Sequence[Sentence], starts: Sequence[float]) -> list[slice]:
@@ -43,7 +46,40 @@ def _pairs(line: Line) -> list[tuple[str, str]]:
 def read_passages(
     sentences: Sequence[Sentence], starts: Sequence[float], language: str
 ) -> list[Passage]:
-    return [
-        [line for s in sentences[span] if (line := read_line(s.text, language)).words]
-        for span in chapter_ranges(sentences, starts)
-    ]
+    return [read_passage(sentences[span], language) for span in chapter_ranges(sentences, starts)]
+
+
+def read_passage(sentences: Sequence[Sentence], language: str) -> Passage:
+    return [line for sentence in sentences if (line := read_line(sentence.text, language)).words]
+
+
+def languages_of(passages: Sequence[Passage], language: str) -> list[str]:
+    """Each passage's own, given that all were read as `language`.
+
+    The detector is slow to load, so it sees only those with few of that language's function words.
+    """
+    samples = [" ".join(line.text for line in _spread(lines)) for lines in passages]
+    shares = {
+        index: _function_share(text, language)
+        for index, text in enumerate(samples)
+        if len(text.encode()) >= MIN_SAMPLE_BYTES
+    }
+    languages = [language] * len(passages)
+    usual = max(shares.values(), default=0)
+    for index, share in shares.items():
+        if share <= usual / 2:
+            import py3langid
+
+            guess = py3langid.classify(samples[index])[0]
+            if _function_share(samples[index], guess) > 2 * share:
+                languages[index] = guess
+    return languages
+
+
+def _spread(lines: Passage) -> Passage:
+    return lines[:: 1 + len(lines) // SAMPLE_LINES]
+
+
+def _function_share(text: str, language: str) -> float:
+    words = split_words(text, language)
+    return sum(not word.is_content for word in words) / max(len(words), 1)

@@ -3,16 +3,19 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations, pairwise
 
 from chaptr.titles import german
-from chaptr.titles.chapter import Chapter
+from chaptr.titles.chapter import SpokenChapter
 from chaptr.titles.languages import language_named
+from chaptr.titles.salience import episode_share
 from chaptr.titles.words import IS_UNSPACED, Line, Span, Word, content_runs, content_stems
 
 KEPT_PHRASES = 14
 PAIRED_PHRASES = 7
+# A word that this share of all episodes use says nothing about one.
+VAGUE_SHARE = 0.6
 # Doubts that a phrase is well formed. One that was said once may be an accident of word order.
 ONCE_SAID = 0.3
 NOT_A_NOUN = 0.35
@@ -22,14 +25,14 @@ PAIR = 0.2
 MOST_DOUBT = 0.9
 
 
-def phrase_titles(
-    chapter: Chapter, language: str, is_vague: Callable[[str], bool]
-) -> dict[str, float]:
-    """Candidates, each with a doubt from 0 to 1. `is_vague` tells the stems that all talk has."""
+def phrase_titles(chapter: SpokenChapter) -> dict[str, float]:
+    """Candidates, the best first, each with a fluency that is zero for a faultless one."""
+    language = chapter.language
     doubts = _phrases(chapter, language)
     stems = {text: content_stems(text, language) & chapter.salience.keys() for text in doubts}
     for text in doubts:
-        doubts[text] = min(doubts[text] + VAGUE * all(map(is_vague, stems[text])), MOST_DOUBT)
+        is_vague = all(episode_share(stem, language) > VAGUE_SHARE for stem in stems[text])
+        doubts[text] = min(doubts[text] + VAGUE * is_vague, MOST_DOUBT)
 
     def worth(text: str) -> float:
         gain = sum(chapter.salience[stem] for stem in sorted(stems[text]))
@@ -41,10 +44,10 @@ def phrase_titles(
         if not _overlap(stems[first], stems[second]) and "?" not in first + second:
             pair = f"{first}{language_named(language).conjunction}{second}"
             titles[pair] = PAIR + doubts[first] + doubts[second]
-    return titles
+    return {text: -doubt for text, doubt in titles.items()}
 
 
-def _phrases(chapter: Chapter, language: str) -> dict[str, float]:
+def _phrases(chapter: SpokenChapter, language: str) -> dict[str, float]:
     # German marks its nouns with capitals, unless the transcript has none.
     by_capitals = language == "de" and not chapter.text.islower()
     nouns = german.nouns(chapter.lines) if by_capitals else _nouns(chapter, language)
@@ -62,6 +65,8 @@ def _phrases(chapter: Chapter, language: str) -> dict[str, float]:
     }
     if by_capitals:
         doubts |= dict.fromkeys(german.questions(chapter.lines), 0.0)
+    if unfit := language_named(language).unfit:
+        doubts = {text: doubt for text, doubt in doubts.items() if not re.search(unfit, text, re.I)}
     return doubts or dict.fromkeys(chapter.salience, NOT_A_NOUN)
 
 
@@ -85,14 +90,14 @@ def _times_inside(said: Counter[str], words: dict[str, tuple[Word, ...]]) -> Cou
     return inside
 
 
-def _nouns(chapter: Chapter, language: str) -> set[str]:
+def _nouns(chapter: SpokenChapter, language: str) -> set[str]:
     """The words that follow an article or look like names; none if no articles are known."""
     articles = set(language_named(language).articles.split())
     return {
         word.stem
         for line in (chapter.lines if articles else ())
         for before, word in pairwise(line.words)
-        if word.text[0].isupper() or before.stem in articles
+        if word.text[0].isupper() or before.stem in articles or word.text.startswith(("l'", "l’"))
     }
 
 

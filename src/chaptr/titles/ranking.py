@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from chaptr.models.embedder import embed
-from chaptr.titles.chapter import Chapter
+from chaptr.titles.chapter import SpokenChapter
 from chaptr.titles.manner import USUAL_WORDS
 from chaptr.titles.words import content_stems, split_words
 
@@ -48,9 +48,9 @@ EXTRACTED = Priorities(4.0, overlap=12, likeness=5, word=0.25, unsaid_word=0, re
 
 @dataclass(frozen=True)
 class Ranker:
-    """`uses` counts the stems of the episode's titles so far."""
+    """`language` is the episode's, which chose its embedder. `uses` counts its titles' stems."""
 
-    chapter: Chapter
+    chapter: SpokenChapter
     language: str
     uses: Counter[str]
     device: str | None
@@ -66,7 +66,7 @@ class Ranker:
         return shortlist[int(totals.argmax())]
 
     def _content_score(self, title: str, priorities: Priorities) -> float:
-        stems = sorted(content_stems(title, self.language))
+        stems = sorted(content_stems(title, self.chapter.language))
         hits = sum(self.chapter.salience.get(stem, 0) for stem in stems)
         return (
             # The word F1 against a creator's title that the salience leads one to expect.

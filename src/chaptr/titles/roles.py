@@ -5,13 +5,13 @@ from statistics import median
 
 import regex
 
-from chaptr.titles.chapter import Chapter
+from chaptr.titles.chapter import SpokenChapter
 from chaptr.titles.languages import Language, language_named
 from chaptr.titles.manner import Manner
 
 MAX_INTRO_SECONDS = 200
 MAX_INTRO_SHARE = 0.2
-MAX_OUTRO_SECONDS = 180
+MAX_OUTRO_SECONDS = 240
 BRIEF_SECONDS = 60
 MAX_ADVERT_SECONDS = 200
 NUMBER = (
@@ -30,14 +30,18 @@ NARRATION = regex.compile(
 )
 
 
-def wordless_titles(chapters: Sequence[Chapter], language: str) -> dict[int, str]:
-    """An album has tracks; a recording that is mostly talk has parts."""
-    wordless = [chapter.index for chapter in chapters if not chapter.has_speech]
-    noun = "Track" if 2 * len(wordless) > len(chapters) else language_named(language).part
-    return {index: f"{noun} {index + 1}" for index in wordless}
+def wordless_titles(chapters: Sequence[SpokenChapter], manner: Manner) -> dict[int, str]:
+    """An album has tracks; a recording that is mostly talk has parts, after its intro."""
+    wordless = [chapter for chapter in chapters if not chapter.has_speech]
+    if 2 * len(wordless) > len(chapters):
+        return {c.index: f"Track {c.index + 1}" for c in wordless}
+    return {
+        c.index: f"{_phrases(c).part} {c.index + 1}" if c.index else _intro(c, manner)
+        for c in wordless
+    }
 
 
-def recurring_titles(chapters: Sequence[Chapter], manner: Manner) -> dict[int, str]:
+def recurring_titles(chapters: Sequence[SpokenChapter], manner: Manner) -> dict[int, str]:
     """What a show's style knows: how it opens and closes, and its segments."""
     titles = {}
     for segment in manner.segments:
@@ -50,43 +54,49 @@ def recurring_titles(chapters: Sequence[Chapter], manner: Manner) -> dict[int, s
     return {index: title for index, title in fixed.items() if title} | others
 
 
-def spoken_headings(chapters: Sequence[Chapter], language: str, manner: Manner) -> dict[int, str]:
-    phrases = language_named(language)
-    return {c.index: name for c in chapters if (name := _heading(c, phrases, manner))}
+def spoken_headings(chapters: Sequence[SpokenChapter], manner: Manner) -> dict[int, str]:
+    return {c.index: name for c in chapters if (name := _heading(c, manner))}
 
 
-def role_titles(chapters: Sequence[Chapter], language: str, manner: Manner) -> dict[int, str]:
-    phrases = language_named(language)
-    titles = {}
-    if len(chapters) > 2 and _is_intro(chapters, phrases):
-        titles[0] = manner.intro
-    if len(chapters) > 2 and _is_outro(chapters[-1], phrases):
-        titles[len(chapters) - 1] = manner.outro
-    for chapter in chapters:
-        if chapter.index not in titles and (title := _advert(chapter, phrases, manner)):
-            titles[chapter.index] = title
+def role_titles(chapters: Sequence[SpokenChapter], manner: Manner) -> dict[int, str]:
+    titles = {c.index: title for c in chapters if (title := _advert(c, manner))}
+    first, last = chapters[0], chapters[-1]
+    if len(chapters) > 1 and _is_intro(chapters):
+        titles[first.index] = _intro(first, manner)
+    if len(chapters) > 2 and _is_outro(last):
+        titles[last.index] = manner.outro or _phrases(last).outro
     return titles
 
 
-def _is_intro(chapters: Sequence[Chapter], phrases: Language) -> bool:
+def _intro(chapter: SpokenChapter, manner: Manner) -> str:
+    return manner.intro or _phrases(chapter).intro
+
+
+def _is_intro(chapters: Sequence[SpokenChapter]) -> bool:
     first, lengths = chapters[0], [chapter.seconds for chapter in chapters]
+    greets = bool(_find(_phrases(first).greetings, first.text))
+    if greets and first.seconds < BRIEF_SECONDS / 2:
+        return True
     if first.seconds > min(MAX_INTRO_SECONDS, MAX_INTRO_SHARE * sum(lengths)):
         return False
     is_brief = first.seconds < (0.8 if first.seconds < BRIEF_SECONDS else 0.4) * median(lengths)
-    return is_brief or bool(_find(phrases.greetings, first.text))
+    return greets or is_brief
 
 
-def _is_outro(last: Chapter, phrases: Language) -> bool:
-    """A last topic also ends in farewells, but they come late in it."""
-    farewells = _find(phrases.farewells, last.text)
-    if not farewells or last.seconds > MAX_OUTRO_SECONDS:
+def _is_outro(last: SpokenChapter) -> bool:
+    """A last topic also ends in farewells and plugs, but they come late in it."""
+    phrases, half = _phrases(last), len(last.text) / 2
+    closings = _find("|".join(filter(None, (phrases.farewells, phrases.plugs))), last.text)
+    if not closings or last.seconds > MAX_OUTRO_SECONDS:
         return False
-    comes_early = farewells[0].start() < 0.4 * len(last.text)
-    return comes_early or last.seconds < BRIEF_SECONDS / 2
+    if last.seconds < BRIEF_SECONDS * 0.75:
+        return True
+    is_topic = bool(_find(phrases.last_questions, last.text[: int(half)]))
+    return closings[0].start() < half and len(closings) > 1 and not is_topic
 
 
-def _advert(chapter: Chapter, phrases: Language, manner: Manner) -> str | None:
-    mentions = _find(phrases.sponsors, chapter.text)
+def _advert(chapter: SpokenChapter, manner: Manner) -> str | None:
+    mentions = _find(_phrases(chapter).sponsors, chapter.text)
     if not mentions or chapter.seconds > MAX_ADVERT_SECONDS:
         return None
     if mentions[0].start() > 0.4 * len(chapter.text):
@@ -104,8 +114,9 @@ def _advert(chapter: Chapter, phrases: Language, manner: Manner) -> str | None:
     return manner.unnamed_sponsor if chapter.seconds < MAX_ADVERT_SECONDS / 2 else None
 
 
-def _heading(chapter: Chapter, phrases: Language, manner: Manner) -> str | None:
+def _heading(chapter: SpokenChapter, manner: Manner) -> str | None:
     """The name that a narrator reads out, as in "Chapter two. The pool of tears."."""
+    phrases = _phrases(chapter)
     pattern = rf"(?:^|[.,!?] )(?:{phrases.headings}) (?:{NUMBER})(?:[.:,–—]+ *| - )"
     for label in _find(pattern, chapter.opening) if phrases.headings else ():
         for shape in HEADING_SHAPES:
@@ -116,6 +127,10 @@ def _heading(chapter: Chapter, phrases: Language, manner: Manner) -> str | None:
         phrases.sections and rf"(?<=^|\. )(?:{phrases.sections})(?=\.)", chapter.opening
     )
     return sections[0][0] if sections else None
+
+
+def _phrases(chapter: SpokenChapter) -> Language:
+    return language_named(chapter.language)
 
 
 def _find(pattern: str, text: str) -> list[regex.Match[str]]:

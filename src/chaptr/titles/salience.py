@@ -7,6 +7,7 @@ Those features hold in any language; English and German also have a table of wor
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-from chaptr.titles.hub import SALIENCE_FILE, SHIPPED
+from chaptr.models.hub import SHIPPED
+from chaptr.titles.hub import SALIENCE_FILE
 from chaptr.titles.words import Passage
 
 LEXICON_LANGUAGES = ("en", "de")
 LEXICON_SLOTS = 2**17
+EVERYDAY_SHARE = 0.04
 # A chapter's first words announce its topic, and so may the last words before it.
 OPENING_WORDS = (15, 40, 100, 250)
 LEAD_IN_WORDS = 50
@@ -39,6 +42,7 @@ class WordTable:
     features: NDArray[np.float32]
 
 
+@cache
 def load_salience(folder: Path = SHIPPED) -> Weights:
     return {k: v.astype(np.float32) for k, v in load_file(folder / SALIENCE_FILE).items()}
 
@@ -55,10 +59,14 @@ def weigh_words(passages: Sequence[Passage], language: str, weights: Weights) ->
     return salience
 
 
-def episode_share(stem: str, language: str, weights: Weights) -> float:
+def episode_share(stem: str, language: str) -> float:
     """The share of episodes that use the word, or zero in a language without a table."""
     is_known = language in LEXICON_LANGUAGES
-    return float(weights["frequency"][_slot(stem, language), 0]) if is_known else 0.0
+    return float(load_salience()["frequency"][_slot(stem, language), 0]) if is_known else 0.0
+
+
+def is_everyday(stem: str, language: str) -> bool:
+    return episode_share(stem, language) >= EVERYDAY_SHARE
 
 
 def logits(features: Any, slots: Any, known: Any, weights: Weights) -> Any:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import regex
 
 from chaptr.core.transcript import UNSPACED
+from chaptr.titles.languages import language_named
 
 MAX_RUN_WORDS = 3
 # Inner marks keep "Node.js", "don't", "C++" and "GPT-4" whole.
@@ -16,8 +17,12 @@ WORD = regex.compile(r"\w+(?:(?:['’.&-]|(?<=\d),(?=\d{3}))\w+)*(?:\+\+|#)?")
 IS_UNSPACED = regex.compile(f"[{UNSPACED}]")
 UNSPACED_RUN = regex.compile(rf"(?V1)[\w&&[{UNSPACED}]]+|[\w--[{UNSPACED}]]+")
 # Japanese writes its nouns in kanji or katakana, and the grammar between them in hiragana.
-SCRIPT_RUN = regex.compile(r"[\p{Han}々]+|[\p{Katakana}ー]+|\p{Hiragana}+|[\p{Latin}\d]+")
-JAPANESE_GRAMMAR = regex.compile(r"\p{Hiragana}+|\p{Han}")
+# A noun made from a verb ends in one hiragana, before its particle.
+SCRIPT_RUN = regex.compile(
+    r"[\p{Han}々]+(?:[きりみしえけれびめげちて](?=[はがをのにもでとへや]|$))?"
+    r"|[\p{Katakana}ー]+|\p{Hiragana}+|[\p{Latin}\d]+"
+)
+JAPANESE_GRAMMAR = regex.compile(r"\p{Hiragana}+|\p{Han}|最近|今日|今回|本当|最[初後]|一番|自分")
 KOREAN_PARTICLE = regex.compile(r"(?<=..)(?:에서는?|으로|[은는이가을를의에로과와])$")
 # Stage directions such as [laughter], and the sounds of hesitation.
 NOISE = regex.compile(
@@ -168,10 +173,11 @@ def _multilingual_tokenizer() -> Any:
 def _analyse(word: str, language: str) -> tuple[str, bool]:
     plain = word.lower().replace("’", "'")
     is_acronym = len(word) > 1 and word.isupper() and plain != "ok"
-    is_content = is_acronym or plain not in function_words(language)
+    stem = regex.sub(language_named(language).affixes, "", plain)
+    is_content = is_acronym or function_words(language).isdisjoint((plain, stem))
     if language == "ja" and JAPANESE_GRAMMAR.fullmatch(word):
         is_content = False
-    stem = plain.removesuffix("'s")
+    stem = stem.removesuffix("'s")
     if language == "en" and len(stem) > 3:
         stem = regex.sub(r"(?<![su])s$", "", regex.sub(r"(?<=..)ies$", "y", stem))
     return stem, is_content

@@ -12,10 +12,9 @@ import numpy as np
 from chaptr.core.chapters import Chapter
 from chaptr.core.evidence import Evidence
 from chaptr.core.platforms import MAX_TITLE_CHARACTERS, PLATFORMS
-from chaptr.titles.chapter import Chapter as Heard
-from chaptr.titles.chapter import read_chapters
+from chaptr.titles.chapter import SpokenChapter, read_chapters
 from chaptr.titles.manner import LONGEST_TITLE, Segment
-from chaptr.titles.salience import episode_share, load_salience
+from chaptr.titles.salience import is_everyday
 from chaptr.titles.words import Word, split_words
 
 FEWEST_USES = 3
@@ -23,7 +22,6 @@ FIXED_SHARE = 0.5
 SEGMENT_CUES = 20
 MOST_NAMES = 100
 MOST_FAVOURITES = 300
-RARE_SHARE = 0.04
 SPONSOR = re.compile(r"(?i)((?:sponsor\w*|ad|werbung)(?: by|:| -| –) ).+")
 OPENING = re.compile(r"(?i)intro|welcome|open|hello|begrüßung|einleitung")
 CLOSING = re.compile(r"(?i)outro|wrap|clos|conclu|bye|final|recap|fazit|abschied|ende")
@@ -34,7 +32,7 @@ class Titled:
     episode: int
     title: str
     words: tuple[Word, ...]
-    heard: Heard
+    heard: SpokenChapter
     is_last: bool
 
     @property
@@ -59,13 +57,11 @@ def learn_titles(episodes: Sequence[tuple[Evidence, Sequence[Chapter]]]) -> dict
 
 
 def _titled(episodes: Sequence[tuple[Evidence, Sequence[Chapter]]]) -> Iterator[Titled]:
-    weights = load_salience()
     for number, (evidence, chapters) in enumerate(episodes):
-        language = evidence.language or "und"
-        heard = read_chapters(evidence, [chapter.start for chapter in chapters], language, weights)
+        heard = read_chapters(evidence, [chapter.start for chapter in chapters])
         for chapter, spoken in zip(chapters, heard, strict=True):
             title = chapter.title.strip()
-            words = split_words(title, language)
+            words = split_words(title, spoken.language)
             if words and title.isprintable() and len(title) <= LONGEST_TITLE:
                 yield Titled(number, title, words, spoken, spoken is heard[-1])
 
@@ -107,13 +103,12 @@ def _usual(titles: Iterable[str], fewest: float) -> str | None:
 
 def _names(titled: Sequence[Titled], language: str) -> list[str]:
     """Uncommon words that the titles of several episodes write with a capital."""
-    weights = load_salience()
     words = ((item.episode, word) for item in titled for word in item.words[1:] if word.is_content)
     spelt = {(episode, word.text.removesuffix("'s"), word.stem) for episode, word in words}
     counts = Counter(
         text
         for _, text, stem in sorted(spelt)
-        if text != text.lower() and episode_share(stem, language, weights) < RARE_SHARE
+        if text != text.lower() and not is_everyday(stem, language)
     )
     return [text for text, count in counts.most_common(MOST_NAMES) if count > 1]
 
