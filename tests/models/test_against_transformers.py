@@ -43,8 +43,8 @@ def test_whisper():
         ours.model.encode(windows[0])[0][0], encoded[0][0], atol=5e-3, rtol=0
     )
     for hearing, expected in zip(ours.transcribe(windows, "en"), tokens.tolist(), strict=True):
-        assert [word for _, word in hearing.words] == ours.tokenizer.decode(expected).split()
-        assert (np.diff([moment for moment, _ in hearing.words]) >= 0).all()
+        assert [word.text for word in hearing.words] == ours.tokenizer.decode(expected).split()
+        assert (np.diff([word.moment for word in hearing.words]) >= 0).all()
 
 
 def test_a_hurried_whisper_hears_the_same_words_at_the_same_times():
@@ -52,7 +52,7 @@ def test_a_hurried_whisper_hears_the_same_words_at_the_same_times():
     window = [np.append(np.zeros(48000, np.float32), spoken("Good morning, and welcome home."))]
     [exact] = Recognizer(folder, CPU, exact=True).transcribe(window, "en")
     [hurried] = Recognizer(folder, CPU, hurried=True).transcribe(window, "en")
-    assert [word.strip(",.!") for _, word in hurried.words] == [
-        w.strip(",.!") for _, w in exact.words
+    assert [word.text.strip(",.!") for word in hurried.words] == [
+        w.text.strip(",.!") for w in exact.words
     ]
     assert hurried.words[-1][0] == pytest.approx(exact.words[-1][0], abs=0.3)

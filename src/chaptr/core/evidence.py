@@ -15,6 +15,7 @@ class Evidence:
     `cues` are single words when they come from speech recognition. `embeddings` has a unit
     vector for each sentence. `speech` has a (start, end) row for each stretch of voice, and
     `sound` a row of acoustic features for each second; both are None without a recording.
+    `unsure` has the words, in lower case, that speech recognition has probably got wrong.
     """
 
     key: str
@@ -26,3 +27,4 @@ class Evidence:
     speech: NDArray[np.float64] | None = None
     sound: NDArray[np.float16] | None = None
     warnings: tuple[str, ...] = ()
+    unsure: frozenset[str] = frozenset()

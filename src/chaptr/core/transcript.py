@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese, for use in a character class.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f"
@@ -18,6 +19,14 @@ class Cue:
     end: float | None
     text: str
     speaker: str | None = None
+
+
+class HeardWord(NamedTuple):
+    """A word from speech recognition, with a moment within it and the chance that it is right."""
+
+    moment: float
+    text: str
+    confidence: float = 1.0
 
 
 @dataclass(frozen=True)

@@ -51,13 +51,14 @@ def gather(source: Source, options: Options) -> Evidence:
         speech=audio.get("speech"),
         sound=audio.get("sound"),
         warnings=(*source.warnings, *misfit_warnings(source, cache), *audio.get("warnings", ())),
+        unsure=frozenset(audio.get("unsure", ())),
     )
 
 
 def _listen(recording: Recording, options: Options, transcribing: bool) -> Entry:
     """One pass over the samples, for sound, voice and words."""
     from chaptr.evidence.sound import SoundMeter
-    from chaptr.evidence.speech import as_transcript, recognize, unheard
+    from chaptr.evidence.speech import as_transcript, recognize, unheard, unsure_words
     from chaptr.evidence.voice import Samples, VoiceDetector, speech_windows
 
     meter, detector = SoundMeter(), VoiceDetector()
@@ -90,6 +91,7 @@ def _listen(recording: Recording, options: Options, transcribing: bool) -> Entry
         "speech": speech,
         "sound": meter.finish(),
         "words": [_cue_row(cue) for cue in transcript.cues],
+        "unsure": unsure_words(heard),
         "language": transcript.language,
         "warnings": recording.warnings
         + (unheard(transcript, speech, duration) if transcribing else ()),

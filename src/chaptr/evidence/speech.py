@@ -1,10 +1,11 @@
 """From windows of speech to a transcript of single words."""
 
 import math
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from itertools import chain, groupby
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from chaptr.core.options import Options
 from chaptr.core.progress import Advance
 from chaptr.core.transcript import Cue, Transcript
 from chaptr.evidence.sentences import with_missed_stops
+from chaptr.evidence.signposts import tokenize
 from chaptr.evidence.transcriber import Heard, hear, identify, whisper_models
 from chaptr.evidence.voice import SpeechWindow
 from chaptr.models.lanes import LANES, open_lanes
@@ -21,6 +23,8 @@ BATCH_SECONDS = 480
 # Whisper attends to a word a little after it has begun.
 ATTENTION_LAG_SECONDS = 0.1
 LONGEST_WORD_SECONDS = 1.5
+# Below this, about two words in three are misheard; above it, one in thirty.
+UNSURE_CONFIDENCE = 0.4
 
 
 def recognize(
@@ -55,10 +59,10 @@ def _scaled(advance: Advance, factor: float) -> Advance:
 
 def as_transcript(heard: list[Heard], stretches: NDArray[np.float64]) -> Transcript:
     """Words that begin or end a stretch of voice take its edge as their time."""
-    words = sorted((word for part in heard for word in part.words), key=lambda word: word[0])
+    words = sorted((word for part in heard for word in part.words), key=lambda word: word.moment)
     if not words or not len(stretches):
         return Transcript(())
-    moments = np.array([moment for moment, _ in words])
+    moments = np.array([word.moment for word in words])
     # A word heard in a pause belongs to the speech that follows, unless it has only just ended.
     owners = np.searchsorted(stretches[:, 1], moments - ATTENTION_LAG_SECONDS / 2)
     voice_starts, voice_ends = stretches[np.minimum(owners, len(stretches) - 1)].T
@@ -69,8 +73,17 @@ def as_transcript(heard: list[Heard], stretches: NDArray[np.float64]) -> Transcr
         [np.append(starts[1:], np.inf), voice_ends, starts + LONGEST_WORD_SECONDS]
     )
     times = zip(starts.round(2).tolist(), ends.round(2).tolist(), words, strict=True)
-    cues = [Cue(start, end, word) for start, end, (_, word) in times]
+    cues = [Cue(start, end, word.text) for start, end, word in times]
     return Transcript(with_missed_stops(cues), _main_language(heard))
+
+
+def unsure_words(heard: list[Heard]) -> list[str]:
+    """The words that were mostly guessed wherever they occur."""
+    confidences = defaultdict(list)
+    for word in (word for part in heard for word in part.words):
+        for token in tokenize(word.text):
+            confidences[token].append(word.confidence)
+    return [token for token, values in confidences.items() if fmean(values) < UNSURE_CONFIDENCE]
 
 
 def unheard(

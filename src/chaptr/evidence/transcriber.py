@@ -1,13 +1,17 @@
 """Which recogniser hears which window: a quick one first, a careful one where that failed."""
 
+import re
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from chaptr.core.errors import InputError
 from chaptr.core.options import Options
 from chaptr.core.progress import Advance, ignore
+from chaptr.core.transcript import HeardWord
 from chaptr.evidence.voice import SpeechWindow
 from chaptr.models.cards import runs_on_gpu
 from chaptr.models.hub import HubModel
@@ -28,9 +32,8 @@ STRANDED_WORDS = 3
 SHORT_SECONDS = 10.0
 RETRIES = 2
 
-Word = tuple[float, str]
-
 _FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
+_SIZE = re.compile(r"(?:tiny|base|small|medium)(?:\.en)?|large(?:-v\d(?:-turbo)?)?|turbo")
 _REVISIONS = {
     "tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "tiny.en": "87c7102498dcde7456f24cfd30239ca606ed9063",
@@ -43,18 +46,23 @@ _loading = threading.Lock()
 
 @dataclass(frozen=True)
 class Heard:
-    """Words in one language, each with a moment within it on the recording's clock."""
+    """Words in one language, on the recording's clock."""
 
     language: str
-    words: list[Word]
+    words: list[HeardWord]
 
 
 def whisper_model(name: str) -> HubModel:
     """A size such as `small`, a repository or a folder."""
-    if "/" in name or "\\" in name:
-        return HubModel(name, files=_FILES)
-    size = {"large": "large-v3", "turbo": "large-v3-turbo"}.get(name, name)
-    return HubModel(f"openai/whisper-{size}", _REVISIONS.get(size, "main"), _FILES)
+    if _SIZE.fullmatch(size := name.lower()):
+        size = {"large": "large-v3", "turbo": "large-v3-turbo"}.get(size, size)
+        return HubModel(f"openai/whisper-{size}", _REVISIONS.get(size, "main"), _FILES)
+    if "/" not in name and not Path(name).is_dir():
+        raise InputError(
+            f"--asr {name} is no model; use tiny, base, small, medium, large or turbo, "
+            "a hub name or a folder."
+        )
+    return HubModel(name, files=_FILES)
 
 
 def whisper_sizes(options: Options) -> tuple[str, str]:
@@ -96,7 +104,8 @@ def hear(
                 again.append(window)
             elif hearing.words and hearing.log_probability > NONSENSE_LOG_PROBABILITY:
                 words, skipped = _followed(window, hearing)
-                heard.append(Heard(hearing.language, [(window.true_time(t), w) for t, w in words]))
+                timed = [word._replace(moment=window.true_time(word.moment)) for word in words]
+                heard.append(Heard(hearing.language, timed))
                 again += skipped
             elif hearing.silence < UNLIKELY_SILENCE and window.seconds >= SHORT_SECONDS:
                 again.append(window)
@@ -117,20 +126,22 @@ def _transcribe(
         yield from zip(windows, hearings, strict=True)
 
 
-def _followed(window: SpeechWindow, hearing: "Hearing") -> tuple[list[Word], list[SpeechWindow]]:
+def _followed(
+    window: SpeechWindow, hearing: "Hearing"
+) -> tuple[list[HeardWord], list[SpeechWindow]]:
     """The words that keep pace with the audio, and the parts that Whisper skipped.
 
     It often stops or jumps ahead at a change of speaker, and strands a word or two on the way.
     """
-    runs: list[list[Word]] = []
+    runs: list[list[HeardWord]] = []
     for word in hearing.words:
-        if not runs or word[0] - runs[-1][-1][0] > SKIPPED_SECONDS:
+        if not runs or word.moment - runs[-1][-1].moment > SKIPPED_SECONDS:
             runs.append([])
         runs[-1].append(word)
     whole = [run for run in runs if len(run) > STRANDED_WORDS or window.seconds < SHORT_SECONDS]
     # Invented words can lie in the padding after a short window.
-    words = [word for run in whole for word in run if word[0] < window.seconds]
-    moments = [-WORD_SECONDS, *(moment for moment, _ in words), window.seconds + WORD_SECONDS]
+    words = [word for run in whole for word in run if word.moment < window.seconds]
+    moments = [-WORD_SECONDS, *(word.moment for word in words), window.seconds + WORD_SECONDS]
     skipped = [
         window.part(before + WORD_SECONDS, after - WORD_SECONDS / 2)
         for before, after in pairwise(moments)

@@ -17,6 +17,7 @@ from chaptr.core.errors import ChaptrError
 # The small weights that come with the package.
 SHIPPED = Path(__file__).parents[1] / "weights"
 MODEL_FILE = re.compile(r"[^/]+\.(json|txt|jinja|safetensors)")
+SHOWN_BYTES = 20e6
 
 log = logging.getLogger(__name__)
 
@@ -116,9 +117,11 @@ def _bar_class(description: str, steps: ExitStack) -> Any:
 
     class Bar(tqdm):
         def __init__(self, **settings: Any) -> None:
-            self.advance = steps.enter_context(progress.step(description, settings.get("total")))
+            total, self.advance = settings.get("total"), progress.ignore
+            if not total or total > SHOWN_BYTES:
+                self.advance = steps.enter_context(progress.step(description, total))
             self.advance(settings.get("initial", 0))
-            super().__init__(total=settings.get("total"), file=io.StringIO())
+            super().__init__(total=total, file=io.StringIO())
 
         def update(self, n: float | None = 1) -> None:
             self.advance(n or 0)

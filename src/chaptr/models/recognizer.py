@@ -15,7 +15,7 @@ from torch import Tensor
 
 from chaptr.core.errors import InputError
 from chaptr.core.progress import Advance, ignore
-from chaptr.core.transcript import UNSPACED
+from chaptr.core.transcript import UNSPACED, HeardWord
 from chaptr.models.whisper import FRAME_SECONDS, MAX_TOKENS, Decoding, Whisper
 
 CPU_BATCH_BYTES = 200e6
@@ -29,11 +29,11 @@ _OPENS_WORD = re.compile(rf"\s|(?![。！？、，])[{UNSPACED}]")
 
 @dataclass
 class Hearing:
-    """One window's words, each with a moment within it, in seconds from the window's start."""
+    """One window's words, timed in seconds from its start."""
 
     language: str
     silence: float
-    words: list[tuple[float, str]] = field(default_factory=list)
+    words: list[HeardWord] = field(default_factory=list)
     log_probability: float = 0.0
     looped: bool = False
 
@@ -98,12 +98,12 @@ class Recognizer:
         if self.languages:
             decoding.step(self._tensor([self.languages[h.language] for h in hearings]))
             decoding.step(self._tensor([self.settings["task_to_id"]["transcribe"]] * len(hearings)))
-        tokens, attention = self._generate(decoding, hearings)
+        tokens, chances, attention = self._generate(decoding, hearings)
         sizes = decoding.sizes.cpu().numpy()
         for row, hearing in enumerate(hearings):
             frames = _monotonic_path(attention[row, : len(tokens[row])] / sizes[row])
             moments = (sizes[row].cumsum() - sizes[row] / 2)[frames] * FRAME_SECONDS
-            hearing.words = self._words(tokens[row], moments)
+            hearing.words = self._words(tokens[row], moments, chances[row])
         return hearings
 
     def _begin(
@@ -123,11 +123,12 @@ class Recognizer:
 
     def _generate(
         self, decoding: Decoding, hearings: list[Hearing]
-    ) -> tuple[list[list[int]], NDArray[np.float32]]:
-        """Each window's tokens, and the attention to the audio with which each was chosen."""
+    ) -> tuple[list[list[int]], NDArray[np.float64], NDArray[np.float32]]:
+        """Each window's tokens, their probabilities, and their attention to the audio."""
         said: list[list[int]] = [[] for _ in hearings]
         latest = [self.settings["no_timestamps_token_id"]] * len(hearings)
         steps = MAX_TOKENS - decoding.position
+        chances = np.zeros((len(hearings), steps))
         attention = np.empty((len(hearings), steps, self.model.frames), np.float32)
         for step in range(steps):
             logits, attentions = decoding.step(self._tensor(latest))
@@ -136,7 +137,7 @@ class Recognizer:
             choices = self._choose(logits, first=step == 0)
             for place, (token, log_probability) in reversed(list(enumerate(choices))):
                 row = decoding.rows[place]
-                hearing = hearings[row]
+                hearing, chances[row, step] = hearings[row], math.exp(log_probability)
                 hearing.log_probability += (log_probability - hearing.log_probability) / (step + 1)
                 if token != self.end:
                     said[row].append(token)
@@ -146,7 +147,7 @@ class Recognizer:
             if not decoding.rows:
                 break
             latest = [said[row][-1] for row in decoding.rows]
-        return said, attention
+        return said, chances, attention
 
     def _choose(self, logits: Tensor, first: bool) -> list[tuple[int, float]]:
         logits = logits[:, : self.end + 1].index_fill_(1, self.suppressed, -torch.inf)
@@ -159,20 +160,23 @@ class Recognizer:
             for row, best in zip(scores, scores.argmax(1), strict=True)
         ]
 
-    def _words(self, tokens: list[int], moments: NDArray[np.float32]) -> list[tuple[float, str]]:
-        words: list[tuple[float, str]] = []
+    def _words(self, tokens: list[int], moments: NDArray, chances: NDArray) -> list[HeardWord]:
+        words: list[HeardWord] = []
         first = 0
         for last in range(len(tokens)):
             text = self.tokenizer.decode(tokens[first : last + 1])
             if text.endswith("\ufffd") and last - first < 3:  # A character spans several tokens.
                 continue
             text = text.replace("\ufffd", "")
+            # Doubt about a comma is no doubt about the word.
+            chance = float(chances[first : last + 1].prod()) if re.search(r"\w", text) else 1.0
             if not words or _OPENS_WORD.match(text):
-                words.append((float(moments[first]), text.strip()))
+                words.append(HeardWord(float(moments[first]), text.strip(), chance))
             else:
-                words[-1] = (words[-1][0], words[-1][1] + text)
+                moment, begun, so_far = words[-1]
+                words[-1] = HeardWord(moment, begun + text, so_far * chance)
             first = last + 1
-        return [word for word in words if word[1]]
+        return [word for word in words if word.text]
 
     def _tensor(self, tokens: list[int]) -> Tensor:
         return torch.tensor(tokens, device=self.model.device)
