@@ -50,6 +50,14 @@ def test_given_starts_get_new_titles(tmp_path):
     assert "saturn" in result.chapters[1].title.lower()
 
 
+def test_a_line_left_out_of_the_given_chapters_is_reported(tmp_path):
+    write_srt(tmp_path / "show.srt")
+    keep = tmp_path / "keep.txt"
+    keep.write_text("0:00 Bread\nThe planets come at 0:50, I think\n1:35 Bicycles\n")
+    [warning] = chaptr.make_chapters(tmp_path / "show.srt", Options(keep=keep, count=2)).warnings
+    assert "keep.txt: Left out the time on line 2" in warning
+
+
 def test_an_album_gets_numbered_tracks(tmp_path):
     starts = write_audio(tmp_path / "album.wav", *(music(100, seed) for seed in (1, 2, 3)))
     result = chaptr.make_chapters(tmp_path / "album.wav")

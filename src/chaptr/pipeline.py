@@ -45,6 +45,6 @@ def make_chapters(input: str | Path, options: Options) -> Result:
         duration=evidence.duration,
         engine=engine,
         language=evidence.language,
-        warnings=(*evidence.warnings, *outline.warnings, *written.warnings),
+        warnings=(*request.warnings, *evidence.warnings, *outline.warnings, *written.warnings),
         review=Review(source.title, source.file, evidence.sentences, peaks(outline.scores)),
     )

@@ -15,19 +15,26 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Request:
-    """`given` are the chapters of --keep or --at; `complete` says that none may be added."""
+    """`given` are the chapters of --keep or --at; `complete` says that none may be added.
+
+    `warnings` come from reading them.
+    """
 
     options: Options
     given: tuple[Chapter, ...] = ()
     complete: bool = False
+    warnings: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, options: Options) -> "Request":
         path = options.at or options.keep
-        given = read_any_chapters(path, options.encoding).chapters if path else ()
+        if path is None:
+            return cls(options)
+        read = read_any_chapters(path, options.encoding)
+        given = read.chapters
         if options.at:
             given = tuple(replace(chapter, title="") for chapter in given)
-        return cls(options, given, complete=bool(options.at))
+        return cls(options, given, bool(options.at), tuple(f"{path}: {w}" for w in read.warnings))
 
     def check(self, duration: float) -> None:
         options, pinned = self.options, [chapter.start for chapter in self.given]
