@@ -1,14 +1,10 @@
-"""Quality and speed of the compact engine's answers.
+"""Quality of the compact engine's answers.
 
 python benchmarks/answers.py topics CORPUS --embeddings FOLDER
 python benchmarks/answers.py phrases AUDIO
-python benchmarks/answers.py speed INPUT TOPIC QUESTION
 """
 
 import random
-import subprocess
-import sys
-import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean, median
@@ -140,30 +136,6 @@ def _aligned_words(audio: Path, seconds: int) -> list[tuple[str, float, float]]:
             times = (word[edge] * ALIGNER_FRAME_SECONDS for edge in ("start_offset", "end_offset"))
             words.append((word["word"].lower(), *(start + float(time) for time in times)))
     return words
-
-
-@app.command()
-def speed(input: str, topic: str, question: str, runs: int = 5) -> None:
-    """Whole-process times on a cached input, beside the time to import torch."""
-    chaptr = [sys.executable, "-m", "chaptr"]
-    commands = {
-        "import torch": [sys.executable, "-c", "import torch"],
-        "find a phrase": [*chaptr, "find", input, f'"{topic}"', "--engine", "compact"],
-        "find a topic": [*chaptr, "find", input, topic, "--engine", "compact"],
-        "describe": [*chaptr, "describe", input, "1:00-6:00", "--engine", "compact"],
-        "summarize": [*chaptr, "summarize", input, "--engine", "compact"],
-        "ask": [*chaptr, "ask", input, question, "--engine", "compact"],
-    }
-    for name, command in commands.items():
-        # The first run fills the cache.
-        times = [_timed(command) for _ in range(runs + 1)][1:]
-        print(f"{name:14} {median(times):5.2f} s")
-
-
-def _timed(command: list[str]) -> float:
-    began = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - began
 
 
 if __name__ == "__main__":
