@@ -11,7 +11,6 @@ from chaptr.boundaries.request import Request
 from chaptr.core.options import Options
 from chaptr.core.style import Style, load_style
 from chaptr.lalm.spans import Span
-from chaptr.media.chapters import read_any_chapters
 from chaptr.titles import write_titles
 
 # A part gets one more quote for each of these lengths that it reaches.
@@ -20,11 +19,11 @@ QUOTE_STEPS_SECONDS = (0, 45, 240, 720)
 
 def summarize(input: str | Path, options: Options) -> Summary:
     """Unlike the main job, this keeps the titles in `--at`: notes go with published chapters."""
-    given = read_any_chapters(options.at, options.encoding).chapters if options.at else ()
-    request, style = Request(options, given, complete=bool(given)), load_style(options.style)
+    request, style = Request.read(options, retitle=False), load_style(options.style)
+    is_steered = request.given or options.count or options.min_length or style.name
     with open_material(input, options) as material:
-        parts, warnings = [], list(material.warnings)
-        if material.hearing and not (given or options.count or options.min_length or style.name):
+        parts, warnings = [], [*request.warnings, *material.warnings]
+        if material.hearing and not is_steered:
             timed = material.hearing.summarize()
             parts = [Part(span.start, span.end, span.title, span.text) for span in timed.spans]
             warnings += timed.warnings

@@ -26,13 +26,13 @@ class Request:
     warnings: tuple[str, ...] = ()
 
     @classmethod
-    def read(cls, options: Options) -> "Request":
+    def read(cls, options: Options, *, retitle: bool = True) -> "Request":
         path = options.at or options.keep
         if path is None:
             return cls(options)
         read = read_any_chapters(path, options.encoding)
         given = read.chapters
-        if options.at:
+        if options.at and retitle:
             given = tuple(replace(chapter, title="") for chapter in given)
         return cls(options, given, bool(options.at), tuple(f"{path}: {w}" for w in read.warnings))
 
