@@ -6,8 +6,9 @@ import pytest
 import torch
 from support.episodes import PARTS, sentences_of
 
-from chaptr.boundaries import features
+from chaptr.boundaries import compact, features
 from chaptr.boundaries.text import load_members, text_logits, with_total
+from chaptr.core.evidence import Evidence
 from chaptr.core.transcript import Sentence
 from chaptr.train import boundaries
 from chaptr.train.corpus import read_corpus
@@ -42,3 +43,13 @@ def test_training_learns_the_starts_of_a_corpus(tmp_path):
     model = boundaries.fit([example], boundaries.Settings(steps=60), seed=0)
     best = torch.tensor(text_logits(example.features, [model])[2:]).topk(2).indices + 2
     assert sorted(best.tolist()) == firsts[1:]
+
+
+def test_words_count_in_a_stretch_of_talk_but_not_as_strays_in_hours_of_music():
+    strays = [Sentence(time, time + 3, "La la.") for time in range(0, 3000, 100)]
+    talk = [Sentence(time, time + 4.5, "So it goes.") for time in range(5000, 5200, 5)]
+    rows = np.zeros((7200, 250), np.float16)
+    evidence = Evidence("", 7200, "en", (), (*strays, *talk), np.zeros((70, 384)), None, rows)
+    trust = compact._trust_in_words(evidence)
+    assert trust[:29].max() == 0
+    assert trust[35:-6].min() == 1

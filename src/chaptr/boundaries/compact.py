@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chaptr.core.cache import Cache, Entry, key_of
 from chaptr.core.evidence import Evidence
@@ -20,6 +21,9 @@ DRAW_SECONDS = 25.0
 DRAWING_PROBABILITY = 0.1
 # Between these shares of speech, the words come to count in full.
 TALK_SHARES = (0.1, 0.3)
+# The same around one sentence, for the few minutes of talk in a programme of music.
+NEARBY_TALK_SHARES = (0.4, 0.6)
+NEARBY_SECONDS = 60.0
 
 
 def score(evidence: Evidence, style: Style, options: Options) -> Scores:
@@ -32,7 +36,7 @@ def score(evidence: Evidence, style: Style, options: Options) -> Scores:
 
 def read_words(evidence: Evidence, members: Sequence["BoundaryNetwork"] = ()) -> "Reading | None":
     """The text model's view, or None where there is no talk."""
-    if not _trust_in_words(evidence):
+    if not _trust_in_words(evidence).any():
         return None
     from chaptr.boundaries.text import Reading
 
@@ -40,9 +44,11 @@ def read_words(evidence: Evidence, members: Sequence["BoundaryNetwork"] = ()) ->
 
 
 def styled_scores(evidence: Evidence, reading: "Reading | None", style: Style) -> Scores:
-    words = reading.scores(style) if reading else Scores(np.zeros(0), np.zeros(0))
-    trusted = Scores(words.times, _trust_in_words(evidence) * words.probabilities)
-    return _combined(trusted, _from_sound(evidence, style))
+    words = Scores(np.zeros(0), np.zeros(0))
+    if reading:
+        words = reading.scores(style)
+        words = Scores(words.times, _trust_in_words(evidence) * words.probabilities)
+    return _combined(words, _from_sound(evidence, style))
 
 
 def _combined(words: Scores, sound: Scores) -> Scores:
@@ -68,13 +74,16 @@ def _merged(first: Scores, second: Scores) -> Scores:
     return Scores(times, 1 - misses)
 
 
-def _trust_in_words(evidence: Evidence) -> float:
-    """1 for talk, and 0 for music with the odd word."""
-    if len(evidence.sentences) < 2:
-        return 0.0
-    spoken = sum(sentence.end - sentence.start for sentence in evidence.sentences)
-    share = 1.0 if evidence.sound is None else spoken / evidence.duration
-    return float(np.interp(share, TALK_SHARES, (0, 1)))
+def _trust_in_words(evidence: Evidence) -> NDArray[np.float64]:
+    """For each sentence after the first: 1 in talk, and 0 in music with the odd word."""
+    if evidence.sound is None or len(evidence.sentences) < 2:
+        return np.ones(len(evidence.sentences[1:]))
+    starts, ends = np.array([(sentence.start, sentence.end) for sentence in evidence.sentences]).T
+    spoken = np.append(0, np.cumsum(ends - starts))
+    first, last = np.searchsorted(starts, [starts - NEARBY_SECONDS, starts + NEARBY_SECONDS])
+    nearby = (spoken[last] - spoken[first]) / (2 * NEARBY_SECONDS)
+    overall = np.interp(spoken[-1] / evidence.duration, TALK_SHARES, (0, 1))
+    return np.maximum(overall, np.interp(nearby, NEARBY_TALK_SHARES, (0, 1)))[1:]
 
 
 def _from_sound(evidence: Evidence, style: Style) -> Scores:
