@@ -47,6 +47,7 @@ def test_claimed_titles_are_distinct_and_short(titles):
         ("sentence", "Life In New York", "Life in New York"),
         ("sentence", "A New Idea For The Iphone", "A new idea for the iPhone"),
         ("sentence", "iphone storage", "iPhone storage"),
+        ("sentence", "Running a/B tests", "Running A/B tests"),
         ("sentence", "THE COST OF AI", "The cost of AI"),
         ("title", "the cost of the iphone", "The Cost of the iPhone"),
     ],

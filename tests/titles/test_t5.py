@@ -9,6 +9,8 @@ from safetensors.torch import save_file
 from chaptr.models.hub import HubModel
 from chaptr.models.t5 import T5
 from chaptr.titles.hub import WRITER
+from chaptr.train.titles import writer
+from chaptr.train.titles.examples import Example
 
 PROMPTS = ["Why do bees swarm? " * 30, "Bread."]
 TITLES = [["Bees", "Why bees swarm in spring"], ["Bread"]]
@@ -16,11 +18,15 @@ LAYER = "decoder.block.0.layer.0.SelfAttention.q"
 
 
 @pytest.fixture(scope="module")
-def models(tmp_path_factory):
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("t5")
+
+
+@pytest.fixture(scope="module")
+def models(folder):
     from transformers import T5Config, T5ForConditionalGeneration
 
     torch.manual_seed(0)
-    folder = tmp_path_factory.mktemp("t5")
     sizes = {"d_model": 16, "d_kv": 8, "d_ff": 32, "num_heads": 2, "num_layers": 2}
     config = T5Config(
         **sizes, feed_forward_proj="gated-gelu", tie_word_embeddings=False, decoder_start_token_id=0
@@ -66,3 +72,21 @@ def test_search_scores_what_it_finds_as_a_full_pass_does(models, monkeypatch):
         if abs(scores[row, column] - score) < 1e-3
     ]
     assert {2, 3, 4} <= set(matching)
+
+
+@pytest.mark.usefixtures("models")
+def test_fitting_makes_the_titles_likelier(folder, tmp_path, monkeypatch):
+    hub = HubModel(str(folder))
+    monkeypatch.setattr(writer, "WRITER", hub)
+    monkeypatch.setattr(writer, "FIRST_ADAPTED_BLOCK", 1)
+    monkeypatch.setattr(writer, "BATCH", 1)
+    adapter = writer.fit_writer([Example("Bread.", ["Bread"])] * 20)
+    save_file(adapter, tmp_path / "adapter")
+
+    def score(path):
+        model = T5(hub, torch.device("cpu"), path, exact=True)
+        return model.likelihoods(model.remember([model.encode("Bread.")]), [["Bread"]])[0].item()
+
+    assert score(tmp_path / "adapter") > score(None) + 0.01
+    assert adapter["encoder.block.1.layer.0.SelfAttention.v.up"].any()
+    assert not any(name.startswith("encoder.block.0") for name in adapter)

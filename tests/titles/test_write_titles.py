@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from support.chat_server import Answer, chat_server, error
@@ -150,6 +151,16 @@ def test_the_episode_title_spells_names():
     texts = [BREAD + " We asked Katya about it."]
     written = titles_of(texts, episode_title="Baking with Katja", drafts=["Katya's starter"])
     assert written.titles == ("Katja's starter",)
+
+
+@pytest.mark.parametrize(
+    ("hint", "is_named"), [(None, False), ("Tiefschlaf", True), ("Tifschlaf", True)]
+)
+def test_a_word_that_was_probably_misheard_needs_a_hint(hint, is_named):
+    evidence, starts = talk(GERMAN, "de")
+    evidence = replace(evidence, unsure=frozenset({"tiefschlaf"}))
+    title = write_titles(evidence, starts, Options(hint=hint)).titles[1]
+    assert ((hint or "Tiefschlaf") in title) == is_named
 
 
 def test_a_server_writes_titles_with_context():

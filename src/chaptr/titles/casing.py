@@ -9,6 +9,7 @@ from chaptr.titles.salience import is_everyday
 from chaptr.titles.words import Line, Word, split_words
 
 ENDINGS = ("", "s", "e", "n", "en")
+LETTER_PAIR = re.compile("[a-z]/[A-Z]")
 SMALL_WORDS = re.compile("an?|and|as|at|but|by|for|from|in|of|on|or|the|to|vs|with")
 
 
@@ -65,6 +66,8 @@ class Casing:
                 forms[index : index + 2] = name
         for index, word in reversed(list(enumerate(words))):
             is_raised = index == 0 or (case == "title" and not SMALL_WORDS.fullmatch(word.stem))
+            # The "A" of "A/B" is no article.
+            is_raised |= bool(LETTER_PAIR.match(title, word.start))
             # A name such as "iPhone" keeps its small first letter.
             form = forms[index]
             form = form[0].upper() + form[1:] if is_raised and form.islower() else form

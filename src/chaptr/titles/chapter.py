@@ -20,6 +20,9 @@ from chaptr.titles.salience import Salience, load_salience, weigh_words
 from chaptr.titles.words import Passage
 
 CUE_WORDS = 100
+# A sentence says half as much about the topic with each so many characters before it.
+OPENING_CHARACTERS = 400
+QUESTION_EMPHASIS = 4
 MIN_TOPIC_WORDS = 3
 # Recognition hears a few stray or looping words in music. Talk has more, and more different ones.
 MIN_WORDS_PER_MINUTE = 8
@@ -32,7 +35,7 @@ class SpokenChapter:
     """`opening` still has the notices that `lines` are rid of.
 
     `voiced` is its seconds of voice, known only with a recording.
-    `direction` is how its sentences' embeddings differ from the episode's, as a unit vector.
+    `direction` is how its embeddings, and above all its opening's, differ from the episode's.
     """
 
     index: int
@@ -119,11 +122,17 @@ def _voiced(evidence: Evidence, edges: Sequence[float]) -> Sequence[float | None
     return np.diff(np.interp(edges, times, so_far)).tolist()
 
 
-def _directions(evidence: Evidence, ranges: Sequence[slice]) -> NDArray[np.float32]:
+def _directions(evidence: Evidence, ranges: Sequence[slice]) -> list[NDArray[np.float32]]:
     sizes = np.array([min(len(s.text), 150) for s in evidence.sentences], np.float32)
+    asks = np.array([s.text.endswith(("?", "？")) for s in evidence.sentences])
 
-    def centre(span: slice) -> NDArray[np.float32]:
-        return sizes[span] @ evidence.embeddings[span] / max(sizes[span].sum(), 1)
+    def centre(span: slice, emphasis: NDArray | float = 1) -> NDArray[np.float32]:
+        total = (sizes[span] * emphasis) @ evidence.embeddings[span]
+        return total / max(np.linalg.norm(total), 1e-6)
 
-    directions = np.stack([centre(span) for span in ranges]) - 0.5 * centre(slice(None))
-    return directions / np.linalg.norm(directions, axis=1, keepdims=True).clip(min=1e-6)
+    def opening(span: slice) -> NDArray[np.float32]:
+        fading = 0.5 ** ((np.cumsum(sizes[span]) - sizes[span]) / OPENING_CHARACTERS)
+        return centre(span, fading * np.where(asks[span], QUESTION_EMPHASIS, 1))
+
+    episode = centre(slice(None))
+    return [0.5 * centre(span) + 0.75 * opening(span) - 0.6 * episode for span in ranges]

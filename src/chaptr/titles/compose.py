@@ -12,7 +12,7 @@ from chaptr.titles.chapter import SpokenChapter, read_chapters
 from chaptr.titles.manner import Manner
 from chaptr.titles.phrases import phrase_titles
 from chaptr.titles.polish import Polisher
-from chaptr.titles.ranking import EXTRACTED, WRITTEN, Priorities, Ranker, is_well_formed
+from chaptr.titles.ranking import EXTRACTED, WRITTEN, Priorities, Ranker, fluencies
 from chaptr.titles.roles import recurring_titles, role_titles, spoken_headings, wordless_titles
 from chaptr.titles.rules import Taken, is_publishable, shorten
 from chaptr.titles.words import content_stems
@@ -35,8 +35,17 @@ class Composer:
         self.options, self.episode_title, self.manner = options, episode_title, manner
         self.language = evidence.language or "und"
         chapters = read_chapters(evidence, starts)
-        self.chapters = [replace(c, salience=manner.reweigh(c.salience)) for c in chapters]
-        self.polishers = {code: self._polisher(code) for code in {c.language for c in chapters}}
+        self.polishers = {
+            language: Polisher(
+                (line for c in chapters if c.language == language for line in c.lines),
+                language,
+                manner,
+                episode_title,
+                options.hint,
+            )
+            for language in {chapter.language for chapter in chapters}
+        }
+        self.chapters = [self._reweighed(chapter, evidence.unsure) for chapter in chapters]
         self.titles = {index: title for index, title in enumerate(given) if title}
         self.taken = Taken(self.titles.values(), self.language)
 
@@ -99,8 +108,7 @@ class Composer:
                 from chaptr.titles.writer import written_titles
 
                 for chapter, written in written_titles(english, self.options.device):
-                    whole = {text: score for text, score in written.items() if is_well_formed(text)}
-                    advance(self._add_best(chapter, whole, WRITTEN))
+                    advance(self._add_best(chapter, fluencies(written), WRITTEN))
             for chapter in self.open:
                 phrases = phrase_titles(chapter)
                 if not self._add_best(chapter, phrases, EXTRACTED):
@@ -109,15 +117,18 @@ class Composer:
                 advance(1)
 
     def _add_best(
-        self, chapter: SpokenChapter, fluencies: dict[str, float], priorities: Priorities
+        self, chapter: SpokenChapter, candidates: dict[str, float], priorities: Priorities
     ) -> bool:
-        polish = self.polishers[chapter.language].polish
+        polisher = self.polishers[chapter.language]
         # Of the candidates that become the same title, the most fluent comes last and so counts.
-        polished = {polish(t): fluencies[t] for t in sorted(fluencies, key=fluencies.__getitem__)}
-        usable = {title: fluency for title, fluency in polished.items() if self._is_free(title)}
+        ordered = sorted(candidates, key=candidates.__getitem__)
+        cased = {polisher.recase(text): candidates[text] for text in ordered}
+        # Names are respelt after ranking, which compares a title with the words as transcribed.
+        usable = {text: f for text, f in cased.items() if self._is_free(polisher.respell(text))}
         if usable:
             ranker = Ranker(chapter, self.language, self.taken.uses, self.options.device)
-            self._add(chapter, ranker.best(usable, priorities.for_length(self.manner.words)))
+            best = ranker.best(usable, priorities.for_length(self.manner.words))
+            self._add(chapter, polisher.respell(best))
         return bool(usable)
 
     def _offer(self, chapter: SpokenChapter, text: str) -> bool:
@@ -133,9 +144,10 @@ class Composer:
     def _is_free(self, title: str) -> bool:
         return is_publishable(title, self.manner.max_characters) and title not in self.taken
 
-    def _polisher(self, language: str) -> Polisher:
-        lines = (line for c in self.chapters if c.language == language for line in c.lines)
-        return Polisher(lines, language, self.manner, self.episode_title, self.options.hint)
+    def _reweighed(self, chapter: SpokenChapter, unsure: frozenset[str]) -> SpokenChapter:
+        misheard = self.polishers[chapter.language].misheard(chapter.lines, unsure)
+        salience = self.manner.reweigh(chapter.salience)
+        return replace(chapter, salience={s: p * (s not in misheard) for s, p in salience.items()})
 
     def _add_all(self, titles: dict[int, str]) -> None:
         for chapter in self.open:

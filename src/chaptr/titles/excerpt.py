@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from chaptr.titles.salience import Salience
 from chaptr.titles.words import Passage, content_runs
 
-PROMPT_WORDS = 105
+PROMPT_WORDS = 98
+# Speakers name a topic as they turn to it, so this much of the start is always read.
+OPENING_WORDS = 28
 KEY_PHRASES = 6
 PIECE_WORDS = 28
 # A word counts for this much less each time that a chosen sentence already has it.
@@ -56,7 +58,7 @@ def key_phrases(lines: Passage, salience: Salience, count: int = KEY_PHRASES) ->
 
 
 def excerpt(lines: Passage, salience: Salience, words: int) -> str:
-    """About `words` words, in their order, from the sentences that best cover the salient ones."""
+    """At most `words` words: the opening, then the sentences that best cover the salient words."""
     pieces = dict(enumerate(_pieces(lines)))
     worth = dict(salience)
     chosen: dict[int, str] = {}
@@ -65,11 +67,12 @@ def excerpt(lines: Passage, salience: Salience, words: int) -> str:
         piece = pieces[index]
         return piece.bonus * sum(worth[stem] for stem in piece.stems) / (piece.size + 8) ** 0.6
 
-    while pieces := {index: piece for index, piece in pieces.items() if piece.size <= words}:
-        best = max(pieces, key=gain)
+    used = 0
+    while pieces := {i: piece for i, piece in pieces.items() if used + piece.size <= words}:
+        best = next(iter(pieces)) if used < OPENING_WORDS else max(pieces, key=gain)
         piece = pieces.pop(best)
         chosen[best] = piece.text
-        words -= piece.size
+        used += piece.size
         for stem in piece.stems:
             worth[stem] *= REPEAT_DISCOUNT
     return " ".join(chosen[index] for index in sorted(chosen))

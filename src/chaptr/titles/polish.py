@@ -31,9 +31,24 @@ class Polisher:
         ]
 
     def polish(self, text: str) -> str:
-        return self.respell(self.casing.apply(tidy(text), self.case))
+        return self.respell(self.recase(text))
+
+    def recase(self, text: str) -> str:
+        return self.casing.apply(tidy(text), self.case)
 
     def respell(self, title: str) -> str:
         for speller in self.spellers:
             title = speller.apply(title)
         return title
+
+    def misheard(self, lines: Iterable[Line], unsure: frozenset[str]) -> set[str]:
+        """The stems of the `unsure` words, except those that a known term confirms or corrects."""
+        known = {word for s in self.spellers for term in s.terms for word in term.lower().split()}
+        doubted = unsure - known
+        return {
+            word.stem
+            for line in (lines if doubted else ())
+            for at, word in enumerate(line.words)
+            if word.text.lower() in doubted
+            and word.text in self.respell(line.span(max(at - 1, 0), min(at + 2, len(line.words))))
+        }

@@ -18,9 +18,18 @@ ROOT_LETTERS = 5
 # Words that frame a topic without claiming anything, so the chapter need not say them.
 FRAMING_WORD = re.compile(
     "advice|approach|background|basic|becoming|building|challenge|choosing|comparing|explained"
-    "|finding|future|history|idea|impact|importance|introducing|learning|lesson|making|need|origin"
-    "|overview|plan|problem|process|role|starting|story|thought|tip|understanding|using|work(ing)?"
+    "|closing|conclusion|example|final|finding|future|history|idea|impact|importance|introducing"
+    "|learning|lesson|making|need|origin"
+    "|overview|plan|problem|process|recap|role|starting|story|summary|thought|tip|understanding"
+    "|using|work(ing)?"
 )
+# English forms that were judged publishable more or less often than their fluency suggests.
+FORMS = {
+    re.compile(r"^(?:\w+ing|How|Why|What) "): 0.8,
+    re.compile(r"(?i)\b(?:I|me|my|you)\b"): -2,
+    re.compile(r" as "): -1,
+}
+MISHEARD_PENALTY = 3
 LOOSE_END = re.compile(
     "an?|and|as|at|but|by|for|from|his|her|in|its|my|of|on|or|our|the|their|to|vs|with|your"
 )
@@ -42,8 +51,8 @@ class Priorities:
         return replace(self, word=self.word + 0.4 * self.word * (min(words, 6) - USUAL_WORDS))
 
 
-WRITTEN = Priorities(1.0, overlap=8, likeness=4, word=0.4, unsaid_word=-4, reused_word=-0.5)
-EXTRACTED = Priorities(4.0, overlap=12, likeness=5, word=0.25, unsaid_word=0, reused_word=-0.9)
+WRITTEN = Priorities(1.0, overlap=3, likeness=6.5, word=0.7, unsaid_word=-1.5, reused_word=-0.4)
+EXTRACTED = Priorities(4.0, overlap=12, likeness=5, word=0.25, unsaid_word=-1.5, reused_word=-0.9)
 
 
 @dataclass(frozen=True)
@@ -55,10 +64,10 @@ class Ranker:
     uses: Counter[str]
     device: str | None
 
-    def best(self, fluencies: Mapping[str, float], priorities: Priorities) -> str:
+    def best(self, candidates: Mapping[str, float], priorities: Priorities) -> str:
         scores = {
             title: priorities.fluency * fluency + self._content_score(title, priorities)
-            for title, fluency in fluencies.items()
+            for title, fluency in candidates.items()
         }
         shortlist = sorted(scores, key=scores.__getitem__, reverse=True)[:SHORTLIST]
         likeness = embed(shortlist, self.language, self.device) @ self.chapter.direction
@@ -78,6 +87,8 @@ class Ranker:
         )
 
     def _unsaid(self, stem: str) -> float:
+        if self.chapter.salience.get(stem) == 0:
+            return MISHEARD_PENALTY
         if stem in self.chapter.salience or FRAMING_WORD.fullmatch(stem):
             return 0
         is_inflected = stem[:ROOT_LETTERS] in self._roots or stem.removesuffix("ing") in self._roots
@@ -88,13 +99,22 @@ class Ranker:
         return {stem[:ROOT_LETTERS] for stem in self.chapter.salience}
 
 
-def is_well_formed(title: str) -> bool:
+def fluencies(written: Mapping[str, float]) -> dict[str, float]:
+    """The writer's well-formed titles, with their log-probabilities adjusted for their form."""
+    return {
+        title: score + sum(bonus for form, bonus in FORMS.items() if form.search(title))
+        for title, score in written.items()
+        if _is_well_formed(title)
+    }
+
+
+def _is_well_formed(title: str) -> bool:
     """Whether a title that the writer made in English is whole, no mere courtesy and no stutter."""
     words = split_words(title, "en")
     roots = [word.stem[: ROOT_LETTERS + 1] for word in words if word.is_content]
     if not roots or LOOSE_END.fullmatch(words[-1].stem) or words[-1].text.endswith("'s"):
         return False
-    if words[0].stem in ("thank", "welcome", "goodbye"):
+    if words[0].stem in ("hello", "thank", "welcome", "goodbye"):
         return False
     is_contrast = any(word.stem == "vs" for word in words) and len(set(roots)) > 2
     return len(roots) - len(set(roots)) <= is_contrast

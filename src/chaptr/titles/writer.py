@@ -13,7 +13,7 @@ from chaptr.titles.chapter import SpokenChapter
 from chaptr.titles.excerpt import prompt_for
 from chaptr.titles.hub import ADAPTER_FILE, WRITER
 
-BEAMS = 6
+BEAMS = 8
 MAX_TOKENS = 14
 # Each chapter in a batch holds about 15 MB.
 CHAPTERS_AT_ONCE = 4

@@ -1,1 +1,1 @@
-"""Fitting the title models: `python -m chaptr.train.titles CORPUS/train OUT`."""
+"""Fitting the title models."""

@@ -1,80 +1,74 @@
-"""Prompts and titles to fit the writer on, from the shows whose licences allow it.
+"""Prompts and titles to fit the writer on. Every title is model-written.
 
-`labels.tsv` has model-written titles for some of their chapters. The creators' own are often
-jokes, so only those that name what the prompt is about are used.
+`labels.tsv` titles chapters of the shows whose licences allow it, as their creators' own titles
+are often jokes. `invented.tsv` has made-up chapters from the genres that those shows lack.
 """
 
 import csv
-import random
 import re
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import resources
 
 from chaptr.titles.excerpt import prompt_for
 from chaptr.titles.salience import Weights, weigh_words
-from chaptr.titles.words import content_stems
-from chaptr.train.corpus import CHANGELOG_SHOWS, Episode
+from chaptr.titles.words import Passage, read_line
+from chaptr.train.corpus import Episode
 from chaptr.train.titles.salience import passages_of
 
-OPENLY_LICENSED = (*CHANGELOG_SHOWS, "syntax", "oxide-and-friends")
-MIN_CHAPTER_WORDS = 150
-CREATORS_EXAMPLES = 1000
-UNPUNCTUATED_SHARE = 0.12
-# Titles of a show's fixed parts, exclamations, quotations and asides.
-NOT_A_TOPIC = re.compile(
-    r"(?i)sponsor|outro|intro\b|next up|wrap|closing|welcom|let's|[!\"(/+]|\.\."
-)
+UNPUNCTUATED_PERCENT = 12
+# Words are weighed against the other chapters of an episode, so invented ones are grouped.
+INVENTED_EPISODE_CHAPTERS = 10
 
 
 @dataclass(frozen=True)
 class Example:
     prompt: str
-    title: str
+    titles: Sequence[str]
 
 
-def gather_examples(
-    episodes: Iterable[Episode], weights: Weights
-) -> tuple[list[Example], list[Example]]:
-    """The creators' examples, then the model-labelled ones."""
-    labels = _read_labels()
-    chance = random.Random(0)
-    creators, labelled = [], []
-    for episode in episodes:
-        if episode.show not in OPENLY_LICENSED:
-            continue
-        for index, prompt in _prompts(episode, weights):
-            if chance.random() < UNPUNCTUATED_SHARE:
-                prompt = _as_raw_captions(prompt)
-            if label := labels.get((episode.show, episode.episode, index)):
-                labelled.append(Example(prompt, label))
-            elif _names_topic(episode.chapters[index].title, prompt, episode):
-                creators.append(Example(prompt, episode.chapters[index].title))
-    chance.shuffle(creators)
-    return creators[:CREATORS_EXAMPLES], labelled
+def read_table(name: str) -> list[dict[str, str]]:
+    text = resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
+    return list(csv.DictReader(text.splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def _read_labels() -> dict[tuple[str, str, int], str]:
-    text = resources.files(__package__).joinpath("labels.tsv").read_text(encoding="utf-8")
-    rows = csv.DictReader(text.splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
-    return {(row["show"], row["episode"], int(row["chapter"])): row["title"] for row in rows}
+def gather_examples(episodes: Iterable[Episode], weights: Weights) -> list[Example]:
+    """Both tables, evenly interleaved. Each keeps its order, so its last rows count most."""
+    tables = [list(_labelled(episodes, weights)), list(_invented(weights))]
+    places = [(i / len(table), example) for table in tables for i, example in enumerate(table)]
+    return [example for _, example in sorted(places, key=lambda place: place[0])]
 
 
-def _prompts(episode: Episode, weights: Weights) -> Iterator[tuple[int, str]]:
-    passages = passages_of(episode)
-    salience = weigh_words(passages, episode.language, weights)
-    for index, lines in enumerate(passages):
-        if index and sum(len(line.words) for line in lines) >= MIN_CHAPTER_WORDS:
-            yield index, prompt_for(lines, salience[index])
+def _labelled(episodes: Iterable[Episode], weights: Weights) -> Iterator[Example]:
+    rows = read_table("labels.tsv")
+    wanted = {(row["show"], row["episode"]) for row in rows}
+    prompts = {
+        (episode.show, episode.episode): _prompts(passages_of(episode), weights)
+        for episode in episodes
+        if (episode.show, episode.episode) in wanted
+    }
+    for row in rows:
+        yield _example(prompts[row["show"], row["episode"]][int(row["chapter"])], row["titles"])
 
 
-def _names_topic(title: str, prompt: str, episode: Episode) -> bool:
-    if "show-note-bullets" in episode.flags or NOT_A_TOPIC.search(title):
-        return False
-    stems = content_stems(title, "en")
-    said = stems & content_stems(prompt, "en")
-    is_phrase = len(title.split()) >= 3 and len(title) <= 48
-    return is_phrase and len(said) >= max(2, len(stems) - 1)
+def _invented(weights: Weights) -> Iterator[Example]:
+    rows = read_table("invented.tsv")
+    for first in range(0, len(rows), INVENTED_EPISODE_CHAPTERS):
+        group = rows[first : first + INVENTED_EPISODE_CHAPTERS]
+        texts = [re.split(r"(?<=[.?!]) ", row["text"]) for row in group]
+        passages = [[read_line(sentence, "en") for sentence in text] for text in texts]
+        for row, prompt in zip(group, _prompts(passages, weights), strict=True):
+            yield _example(prompt, row["titles"])
+
+
+def _prompts(passages: Sequence[Passage], weights: Weights) -> list[str]:
+    return list(map(prompt_for, passages, weigh_words(passages, "en", weights)))
+
+
+def _example(prompt: str, titles: str) -> Example:
+    is_raw = zlib.crc32(titles.encode()) % 100 < UNPUNCTUATED_PERCENT
+    return Example(_as_raw_captions(prompt) if is_raw else prompt, titles.split("|"))
 
 
 def _as_raw_captions(prompt: str) -> str:
