@@ -113,7 +113,7 @@ def test_a_missing_or_binary_file_is_named(tmp_path):
         ('{"version": 1, "chapters": [{"start": 1e999}]}', "48 hours"),
         ('{"version": 1, "chapters": [{"start": 0, "title": []}]}', "must be text"),
         ('{"version": 1,\n"chapters": [{"start": 0', "line 2: The JSON is broken"),
-        ('{"a":' * 5000, "nests too deeply"),
+        ('{"a":' * 100_000, "nests too deeply"),
         ('{"version": "1.0.0", "segments": [{"startTime": 0}]}', "for a transcript"),
         ("1\n00:00:01,000 --> 00:00:02,000\nHello", "is a transcript"),
         ("<!DOCTYPE html>\n<html>", "Save JSON"),
