@@ -128,7 +128,7 @@ def _directions(evidence: Evidence, ranges: Sequence[slice]) -> list[NDArray[np.
 
     def centre(span: slice, emphasis: NDArray | float = 1) -> NDArray[np.float32]:
         total = (sizes[span] * emphasis) @ evidence.embeddings[span]
-        return total / max(np.linalg.norm(total), 1e-6)
+        return total / max(float(np.linalg.norm(total)), 1e-6)
 
     def opening(span: slice) -> NDArray[np.float32]:
         fading = 0.5 ** ((np.cumsum(sizes[span]) - sizes[span]) / OPENING_CHARACTERS)
