@@ -94,7 +94,7 @@ _chaptr() {
             esac
             ;;
         'chaptr summarize')
-            flags='--format -f --strict --quiet -q --verbose -v --count --min-length --at --title --hint --style --transcript --language --track --encoding --cookies --no-cache --engine --device --model --adapter --server --llm --asr --help -h'
+            flags='--at --format -f --strict --quiet -q --verbose -v --count --min-length --title --hint --style --transcript --language --track --encoding --cookies --no-cache --engine --device --model --adapter --server --llm --asr --help -h'
             subcommands=''
             case $previous in
                 --format|-f) _chaptr_offer -W 'markdown json'; return ;;
@@ -183,7 +183,7 @@ _chaptr() {
             flags='--fetch --check --quiet -q --verbose -v --language --engine --device --model --adapter --server --asr --help -h'
             subcommands=''
             case $previous in
-                --fetch) _chaptr_offer -W 'compact lalm'; return ;;
+                --fetch) _chaptr_offer -W 'compact lalm ask'; return ;;
                 --check) _chaptr_offer -W 'compact lalm'; return ;;
                 --engine) _chaptr_offer -W 'auto compact lalm'; return ;;
             esac

@@ -45,7 +45,7 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
                 '--engine compact runs on any CPU, lalm on a GPU; auto picks one',
                 '--device cpu, cuda, cuda:1 or mps',
                 '--model The lalm engine''s model: a hub name or a folder',
-                '--adapter A trained adapter for that model, likewise',
+                '--adapter An adapter for that model, as from `chaptr train`',
                 '--decoder How lalm picks starts: fused, runs, votes or summary',
                 '--server Send audio to this server to run the lalm engine',
                 '--llm Send text to this OpenAI-compatible server for wording',
@@ -136,7 +136,7 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
                 '--engine compact runs on any CPU, lalm on a GPU; auto picks one',
                 '--device cpu, cuda, cuda:1 or mps',
                 '--model The lalm engine''s model: a hub name or a folder',
-                '--adapter A trained adapter for that model, likewise',
+                '--adapter An adapter for that model, as from `chaptr train`',
                 '--decoder How lalm picks starts: fused, runs, votes or summary',
                 '--server Send audio to this server to run the lalm engine',
                 '--llm Send text to this OpenAI-compatible server for wording',
@@ -163,7 +163,7 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
                 '--engine compact runs on any CPU, lalm on a GPU; auto picks one',
                 '--device cpu, cuda, cuda:1 or mps',
                 '--model The lalm engine''s model: a hub name or a folder',
-                '--adapter A trained adapter for that model, likewise',
+                '--adapter An adapter for that model, as from `chaptr train`',
                 '--server Send audio to this server to run the lalm engine',
                 '--asr The Whisper size, as tiny or small, or a hub name',
                 '--hint Names and terms to spell right',
@@ -189,7 +189,7 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
                 '--engine compact runs on any CPU, lalm on a GPU; auto picks one',
                 '--device cpu, cuda, cuda:1 or mps',
                 '--model The lalm engine''s model: a hub name or a folder',
-                '--adapter A trained adapter for that model, likewise',
+                '--adapter An adapter for that model, as from `chaptr train`',
                 '--server Send audio to this server to run the lalm engine',
                 '--llm Send text to this OpenAI-compatible server for wording',
                 '--asr The Whisper size, as tiny or small, or a hub name',
@@ -200,7 +200,8 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
         }
         'chaptr summarize' = @{
             Subcommands = @()
-            Flags = @('--format markdown or json',
+            Flags = @('--at Keep these starts, and the titles that they have',
+                '--format markdown or json',
                 '-f markdown or json',
                 '--strict Exit with 3 if there is any warning',
                 '--quiet Show only warnings and errors',
@@ -209,7 +210,6 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
                 '-v Show details and tracebacks',
                 '--count Make this many chapters',
                 '--min-length The shortest chapter, as 90 or 1:30',
-                '--at Keep exactly these starts and write every title',
                 '--title The episode''s title, if not from tags, feed or URL',
                 '--hint Names and terms to spell right',
                 '--style A style made by `chaptr learn`',
@@ -222,7 +222,7 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
                 '--engine compact runs on any CPU, lalm on a GPU; auto picks one',
                 '--device cpu, cuda, cuda:1 or mps',
                 '--model The lalm engine''s model: a hub name or a folder',
-                '--adapter A trained adapter for that model, likewise',
+                '--adapter An adapter for that model, as from `chaptr train`',
                 '--server Send audio to this server to run the lalm engine',
                 '--llm Send text to this OpenAI-compatible server for wording',
                 '--asr The Whisper size, as tiny or small, or a hub name',
@@ -248,7 +248,7 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
                 '--engine compact runs on any CPU, lalm on a GPU; auto picks one',
                 '--device cpu, cuda, cuda:1 or mps',
                 '--model The lalm engine''s model: a hub name or a folder',
-                '--adapter A trained adapter for that model, likewise',
+                '--adapter An adapter for that model, as from `chaptr train`',
                 '--server Send audio to this server to run the lalm engine',
                 '--llm Send text to this OpenAI-compatible server for wording',
                 '--asr The Whisper size, as tiny or small, or a hub name',
@@ -307,7 +307,7 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
                 '--verbose Show details and tracebacks',
                 '-v Show details and tracebacks',
                 '--model The lalm engine''s model: a hub name or a folder',
-                '--adapter A trained adapter for that model, likewise',
+                '--adapter An adapter for that model, as from `chaptr train`',
                 '--server Send audio to this server to run the lalm engine',
                 '--device cpu, cuda, cuda:1 or mps',
                 '--no-cache Neither read nor write the cache',
@@ -327,7 +327,7 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
                 '--engine compact runs on any CPU, lalm on a GPU; auto picks one',
                 '--device cpu, cuda, cuda:1 or mps',
                 '--model The lalm engine''s model: a hub name or a folder',
-                '--adapter A trained adapter for that model, likewise',
+                '--adapter An adapter for that model, as from `chaptr train`',
                 '--server Send audio to this server to run the lalm engine',
                 '--llm Send text to this OpenAI-compatible server for wording',
                 '--asr The Whisper size, as tiny or small, or a hub name',
@@ -405,7 +405,7 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
                 '--verbose Show details and tracebacks',
                 '-v Show details and tracebacks',
                 '--model The lalm engine''s model: a hub name or a folder',
-                '--adapter A trained adapter for that model, likewise',
+                '--adapter An adapter for that model, as from `chaptr train`',
                 '--device cpu, cuda, cuda:1 or mps',
                 '--help Show this message and exit',
                 '-h Show this message and exit')
@@ -435,7 +435,7 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
                 '--verbose Show details and tracebacks',
                 '-v Show details and tracebacks',
                 '--model The lalm engine''s model: a hub name or a folder',
-                '--adapter A trained adapter for that model, likewise',
+                '--adapter An adapter for that model, as from `chaptr train`',
                 '--device cpu, cuda, cuda:1 or mps',
                 '--help Show this message and exit',
                 '-h Show this message and exit')
@@ -503,7 +503,7 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
                 '--verbose Show details and tracebacks',
                 '-v Show details and tracebacks',
                 '--model The lalm engine''s model: a hub name or a folder',
-                '--adapter A trained adapter for that model, likewise',
+                '--adapter An adapter for that model, as from `chaptr train`',
                 '--device cpu, cuda, cuda:1 or mps',
                 '--help Show this message and exit',
                 '-h Show this message and exit')
@@ -511,7 +511,7 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
         }
         'chaptr doctor' = @{
             Subcommands = @()
-            Flags = @('--fetch Download the models of compact or lalm now',
+            Flags = @('--fetch Download the models of compact, lalm or ask now',
                 '--check Test compact or lalm on a known sample',
                 '--quiet Show only warnings and errors',
                 '-q Show only warnings and errors',
@@ -521,12 +521,12 @@ Register-ArgumentCompleter -Native -CommandName chaptr -ScriptBlock {
                 '--engine compact runs on any CPU, lalm on a GPU; auto picks one',
                 '--device cpu, cuda, cuda:1 or mps',
                 '--model The lalm engine''s model: a hub name or a folder',
-                '--adapter A trained adapter for that model, likewise',
+                '--adapter An adapter for that model, as from `chaptr train`',
                 '--server Send audio to this server to run the lalm engine',
                 '--asr The Whisper size, as tiny or small, or a hub name',
                 '--help Show this message and exit',
                 '-h Show this message and exit')
-            Choices = @{'--fetch' = @('compact', 'lalm'); '--check' = @('compact', 'lalm'); '--engine' = @('auto', 'compact', 'lalm')}
+            Choices = @{'--fetch' = @('compact', 'lalm', 'ask'); '--check' = @('compact', 'lalm'); '--engine' = @('auto', 'compact', 'lalm')}
         }
     }
     $words = @($ast.CommandElements | Where-Object { $_.Extent.EndOffset -lt $cursor } |

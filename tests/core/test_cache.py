@@ -86,7 +86,7 @@ def test_a_new_revision_drops_entries_but_not_what_is_kept_elsewhere(monkeypatch
     Cache().put("k", "a", {})
     monkeypatch.setattr("chaptr.core.cache.REVISION", 0)
     assert Cache().get("k", "a") is None
-    assert key_of("a") == "382757a4557e197dcff123b1ece195ed"
+    assert key_of("a") == "0eb5b8d6f81bc677da8a08567cc4fa9a"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX permissions")

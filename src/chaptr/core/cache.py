@@ -57,7 +57,7 @@ def cap_bytes() -> float:
 
 def key_of(*parts: object) -> str:
     """A file name that stands for the given settings. Manifests and 4-bit copies keep these."""
-    return hashlib.sha256(json.dumps([1, parts], default=str).encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
