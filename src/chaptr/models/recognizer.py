@@ -18,7 +18,7 @@ from chaptr.core.progress import Advance, ignore
 from chaptr.core.transcript import UNSPACED, HeardWord
 from chaptr.models.whisper import FRAME_SECONDS, MAX_TOKENS, Decoding, Whisper
 
-CPU_BATCH_BYTES = 200e6
+CPU_BATCH_BYTES = 360e6
 GPU_BATCH_BYTES = 1e9
 # Added to the logit of the language heard so far, so that one odd window does not change it.
 EXPECTED_LANGUAGE_BONUS = 3.0
