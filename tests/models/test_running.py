@@ -15,6 +15,7 @@ from chaptr.models.lanes import map_in_lanes, open_lanes, stop_if_abandoned
 from chaptr.models.layers import Linear
 from chaptr.models.recognizer import _monotonic_path, _trim_loop
 from chaptr.models.weights import load_weights, read_tensors
+from chaptr.models.whisper import _merge_alike
 
 
 def stored_linear(tensors):
@@ -124,3 +125,11 @@ def test_words_follow_the_audio_past_a_frame_that_every_token_attends_to():
     attention[range(20), range(0, 100, 5)] = 0.2
     attention[:, 52] = 0.6
     assert _monotonic_path(attention).tolist() == list(range(0, 100, 5))
+
+
+@pytest.mark.parametrize(("averaged", "first"), [(False, 1.0), (True, 1.1)])
+def test_a_run_of_like_frames_becomes_its_middle_or_its_mean(averaged, first):
+    states = torch.tensor([[[0.9, 0], [1.0, 0], [1.4, 0], [0, 1], [0, 1]]])
+    merged, sizes = _merge_alike(states, torch.ones(5), 2, averaged)
+    assert sizes.tolist() == [3, 2]
+    torch.testing.assert_close(merged[0], torch.tensor([[first, 0], [0, 1]]))

@@ -72,7 +72,10 @@ class Whisper:
             states = layer.encode(states, weighting)
             count = round(FRAMES * (self.frames / FRAMES) ** (depth / len(self.encoder)))
             if count < len(sizes):
-                states, sizes = _merge_alike(states, sizes, count)
+                # Midway, Whisper turns a frame or two into sinks for attention. It finds none
+                # among averaged frames, and the decoder then stops after one word.
+                averaged = 2 * depth > len(self.encoder)
+                states, sizes = _merge_alike(states, sizes, count, averaged)
         return self.encoder_norm(states), sizes
 
 
@@ -169,8 +172,10 @@ class _DecoderLayer(_Layer):
         return self.feed(states), attention[:, :, 0]
 
 
-def _merge_alike(states: Tensor, sizes: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """Average runs of similar neighbouring frames until `count` are left."""
+def _merge_alike(
+    states: Tensor, sizes: Tensor, count: int, averaged: bool
+) -> tuple[Tensor, Tensor]:
+    """Cut the frames into `count` runs of similar ones, and keep each run's mean or middle."""
     frames = states[0].float()
     directions = functional.normalize(frames - frames.mean(0), dim=1)
     change = (1 - (directions[1:] * directions[:-1]).sum(1)) * (sizes[1:] + sizes[:-1])
@@ -178,6 +183,9 @@ def _merge_alike(states: Tensor, sizes: Tensor, count: int) -> tuple[Tensor, Ten
     cuts[change.topk(count - 1).indices + 1] = 1
     groups = cuts.cumsum(0)
     merged_sizes = sizes.new_zeros(count).index_add_(0, groups, sizes)
+    if not averaged:
+        middles = merged_sizes.cumsum(0) - merged_sizes / 2
+        return states[:, torch.searchsorted(sizes.cumsum(0), middles)], merged_sizes
     sums = frames.new_zeros(count, frames.shape[1]).index_add_(0, groups, frames * sizes[:, None])
     return (sums / merged_sizes[:, None]).to(states.dtype)[None], merged_sizes
 
