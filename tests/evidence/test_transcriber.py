@@ -32,13 +32,13 @@ def heard(monkeypatch, silence):
 
 
 def test_speech_that_came_out_as_nonsense_is_heard_again_in_pieces(monkeypatch):
-    moments = heard(monkeypatch, silence=0.02)
+    moments = heard(monkeypatch, silence=0.2)
     assert np.diff([0, *moments, WINDOW.seconds]).max() < 1
     assert len(moments) < 2 * WINDOW.seconds + 5
 
 
-def test_nonsense_from_what_may_be_music_is_dropped(monkeypatch):
-    assert heard(monkeypatch, silence=0.4) == []
+def test_nonsense_from_what_is_probably_music_is_dropped(monkeypatch):
+    assert heard(monkeypatch, silence=0.7) == []
 
 
 def test_a_word_is_unsure_only_if_it_was_mostly_guessed():

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 DOUBTFUL_LOG_PROBABILITY = -0.7
 NONSENSE_LOG_PROBABILITY = -1.2
 LIKELY_SILENCE = 0.6
-UNLIKELY_SILENCE = 0.1
 # Windows hold only speech, so this long without a word means that Whisper skipped some.
 SKIPPED_SECONDS = 4.0
 WORD_SECONDS = 0.4
@@ -107,7 +106,7 @@ def hear(
                 timed = [word._replace(moment=window.true_time(word.moment)) for word in words]
                 heard.append(Heard(hearing.language, timed))
                 again += skipped
-            elif hearing.silence < UNLIKELY_SILENCE and window.seconds >= SHORT_SECONDS:
+            elif window.seconds >= SHORT_SECONDS:
                 again.append(window)
         if size == careful:
             again = [part for window in again for part in window.pieces(SHORT_SECONDS)]

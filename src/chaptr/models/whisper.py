@@ -21,6 +21,8 @@ from chaptr.models.weights import Weights, load_weights, read_tensors, stacked
 WINDOW_SAMPLES = 480_000
 FRAMES = 1500
 HURRIED_FRAMES = 600
+# A sink is 13 to 38 times as long as the median frame, and no other frame is over 7 times.
+SINK_RATIO = 10
 FRAME_SECONDS = 0.02
 MAX_TOKENS = 224
 
@@ -65,18 +67,31 @@ class Whisper:
             weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
             states = functional.gelu(functional.conv1d(states, weight, bias, stride, padding=1))
         states = self.weights["encoder.embed_positions.weight"] + states.transpose(1, 2)
-        sizes = torch.ones(FRAMES, device=self.device)
-        for depth, layer in enumerate(self.encoder, 1):
+        layers = len(self.encoder)
+        counts = np.geomspace(FRAMES, self.frames, layers + 1)[1:].round().astype(int).tolist()
+        encoded, sizes, has_sink = self._run_encoder(states, counts)
+        if self.frames < FRAMES and not has_sink:
+            encoded, sizes, _ = self._run_encoder(states, [FRAMES] * (layers - 1) + [self.frames])
+        return self.encoder_norm(encoded), sizes
+
+    def _run_encoder(self, states: Tensor, counts: list[int]) -> tuple[Tensor, Tensor, bool]:
+        """`counts` are the frames to keep after each layer. Also tells whether a sink formed.
+
+        Midway, Whisper turns a frame or two into huge sinks for attention; without one, the
+        decoder stops after a word. Merging can lose the frames that it would choose, and early
+        averaging often does.
+        """
+        sizes, has_sink = torch.ones(FRAMES, device=self.device), False
+        for depth, (layer, count) in enumerate(zip(self.encoder, counts, strict=True), 1):
             # A merged frame draws the attention of all the frames that it stands for.
             weighting = sizes.log().to(self.dtype)[None] if len(sizes) < FRAMES else None
             states = layer.encode(states, weighting)
-            count = round(FRAMES * (self.frames / FRAMES) ** (depth / len(self.encoder)))
+            if self.frames < FRAMES and not has_sink:
+                norms = states[0].norm(dim=1)
+                has_sink = bool(norms.max() > SINK_RATIO * norms.median())
             if count < len(sizes):
-                # Midway, Whisper turns a frame or two into sinks for attention. It finds none
-                # among averaged frames, and the decoder then stops after one word.
-                averaged = 2 * depth > len(self.encoder)
-                states, sizes = _merge_alike(states, sizes, count, averaged)
-        return self.encoder_norm(states), sizes
+                states, sizes = _merge_alike(states, sizes, count, 2 * depth > len(counts))
+        return states, sizes, has_sink
 
 
 class Decoding:
