@@ -117,7 +117,8 @@ def _bar_class(description: str, steps: ExitStack) -> Any:
 
     class Bar(tqdm):
         def __init__(self, **settings: Any) -> None:
-            total, self.advance = settings.get("total"), progress.ignore
+            total = settings.get("total")
+            self.advance: progress.Advance = progress.ignore
             if not total or total > SHOWN_BYTES:
                 self.advance = steps.enter_context(progress.step(description, total))
             self.advance(settings.get("initial", 0))
