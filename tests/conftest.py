@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,9 @@ from chaptr.core.cache import models_folder
 
 # Two workers share the cores already, and threads that spin for each other would stall both.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# A run in the background ignores Ctrl-C, and the programs that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # Converted weights are slow to make and hold no user data, so all tests share them.

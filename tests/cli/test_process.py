@@ -90,8 +90,6 @@ def test_a_signal_leaves_no_temporary_file(tmp_path, name, code):
         stdout=DEVNULL,
         stderr=PIPE,
         env=os.environ | {"TMPDIR": str(tmp_path)},
-        # A test run in the background inherits an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     with process:
         while process.poll() is None and not any(tmp_path.rglob("stdin")):
