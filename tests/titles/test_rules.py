@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chaptr.titles.casing import Casing
+from chaptr.titles.ranking import fluencies
 from chaptr.titles.rules import Taken, tidy
 from chaptr.titles.spelling import Speller, hinted_terms
 from chaptr.titles.words import read_line
@@ -74,3 +75,7 @@ def test_casing_follows_the_transcript(case, title, cased):
 )
 def test_hints(hint, title, respelt):
     assert Speller(hinted_terms(hint, "en"), "en", casing().is_ordinary).apply(title) == respelt
+
+
+def test_a_title_that_says_one_word_twice_is_no_candidate():
+    assert list(fluencies({"Planting the plants": -1, "Growing plants": -2})) == ["Growing plants"]

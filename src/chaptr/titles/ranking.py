@@ -111,7 +111,7 @@ def fluencies(written: Mapping[str, float]) -> dict[str, float]:
 def _is_well_formed(title: str) -> bool:
     """Whether a title that the writer made in English is whole, no mere courtesy and no stutter."""
     words = split_words(title, "en")
-    roots = [word.stem[: ROOT_LETTERS + 1] for word in words if word.is_content]
+    roots = [w.stem.removesuffix("ing")[: ROOT_LETTERS + 1] for w in words if w.is_content]
     if not roots or LOOSE_END.fullmatch(words[-1].stem) or words[-1].text.endswith("'s"):
         return False
     if words[0].stem in ("hello", "thank", "welcome", "goodbye"):
