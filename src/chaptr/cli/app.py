@@ -13,7 +13,7 @@ from typer.core import TyperCommand, TyperGroup, TyperOption
 from typer.main import get_command
 
 from chaptr.cli import INTERRUPTED, terminal
-from chaptr.core.errors import ChaptrError, InputError
+from chaptr.core.errors import ChaptrError, InputError, first_line
 
 COMMANDS = {
     "embed": "Put chapters into a media file without re-encoding it.",
@@ -148,7 +148,7 @@ def _explain(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         where = f"{error.filename}: " if error.filename else ""
         return f"{where}{error.strerror}; check the path, its permissions and the free disk space."
-    cause = str(error).strip().partition("\n")[0]
+    cause = first_line(error)
     return (
         f"Unexpected {type(error).__name__} ({cause}); add --verbose to see where, and report it."
     )

@@ -11,3 +11,8 @@ class InputError(ChaptrError):
     """The call is wrong or its input is unusable."""
 
     exit_code = 2
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, as the cause in such a line."""
+    return str(error).strip().partition("\n")[0]

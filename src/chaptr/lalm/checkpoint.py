@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from chaptr.core.cache import models_folder
-from chaptr.core.errors import ChaptrError, InputError
+from chaptr.core.errors import ChaptrError, InputError, first_line
 from chaptr.core.options import Options
 from chaptr.lalm.manner import Manner, native_manner
 from chaptr.models.hub import MODEL_FILE, HubModel
@@ -115,7 +115,7 @@ class Checkpoint:
             with FileLock(self.copy.with_suffix(".lock")):
                 yield
         except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
-            cause = str(error).partition("\n")[0]
+            cause = first_line(error)
             raise ChaptrError(
                 f"Could not make a 4-bit copy of {self.name} ({cause}); check that its files are "
                 f"whole and that {self.copy.parent} (CHAPTR_MODELS_DIR) can be written."

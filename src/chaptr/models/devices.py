@@ -5,7 +5,7 @@ from functools import cache
 
 import torch
 
-from chaptr.core.errors import InputError
+from chaptr.core.errors import InputError, first_line
 
 # Whisper small with two batches under way, and the title model beside it.
 SMALLEST_GPU_BYTES = 3.9e9
@@ -42,7 +42,7 @@ def _is_fit(gpu: torch.device) -> bool:
         torch.ones(1, device=gpu).add(1).item()
         return torch.accelerator.get_memory_info(gpu)[1] >= SMALLEST_GPU_BYTES
     except RuntimeError as error:
-        log.info("Using the CPU, as the GPU failed: %s", str(error).partition("\n")[0])
+        log.info("Using the CPU, as the GPU failed: %s", first_line(error))
         return False
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from chaptr.core import progress
 from chaptr.core.cache import key_of
-from chaptr.core.errors import ChaptrError
+from chaptr.core.errors import ChaptrError, first_line
 
 # The small weights that come with the package.
 SHIPPED = Path(__file__).parents[1] / "weights"
@@ -61,7 +61,7 @@ class HubModel:
             place = folder if Path(self.name).is_dir() else folder.parents[1]
             raise ChaptrError(
                 f"{place} is damaged or another kind of model ({type(error).__name__}: "
-                f"{_first_line(error)}); name another, or delete it and fetch it again."
+                f"{first_line(error)}); name another, or delete it and fetch it again."
             ) from error
 
     def _download(self) -> Path:
@@ -103,12 +103,8 @@ def _explain(error: Exception) -> str:
         return ", as no such model or folder is to be found; check the name."
     if isinstance(error, errors.RemoteEntryNotFoundError):
         return ", as it lacks a file; name a model in transformers' format, with safetensors."
-    cause = _first_line(error.__cause__ or error)
+    cause = first_line(error.__cause__ or error)
     return f" ({cause}); check the connection and the free disk space, then run again."
-
-
-def _first_line(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0]
 
 
 def _bar_class(description: str, steps: ExitStack) -> Any:

@@ -8,7 +8,7 @@ import torch
 import transformers
 from safetensors import SafetensorError
 
-from chaptr.core.errors import InputError
+from chaptr.core.errors import InputError, first_line
 from chaptr.models.audio_lm import AudioLM
 from chaptr.models.devices import pick_dtype
 
@@ -98,4 +98,4 @@ def _model_class(model_type: str) -> Any:
 
 
 def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0][:200]
+    return first_line(error)[:200]
